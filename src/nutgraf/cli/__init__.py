@@ -1,0 +1,48 @@
+"""The `nutgraf` command. Each subcommand is a module that imports its libraries when it runs."""
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from nutgraf.cli import summarize
+from nutgraf.cli.console import report_error
+from nutgraf.errors import NutgrafError
+
+COMMANDS = [
+    summarize.summarize,
+]
+
+app = typer.Typer(
+    help="Pick the sentences that say what a document says. `nutgraf FILE` summarizes a file.",
+    add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _root(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    if version:
+        from importlib import metadata
+
+        print(f"nutgraf {metadata.version('nutgraf')}")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. A user's mistake is one line, not a traceback."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if not arguments and sys.stdin.isatty():
+        arguments = ["--help"]
+    known = {"-h", "--help", "--version", *(command.__name__ for command in COMMANDS)}
+    if not arguments or arguments[0] not in known:
+        arguments.insert(0, "summarize")
+    try:
+        return int(app(arguments, prog_name="nutgraf", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        report_error(error.format_message())
+        return 2
+    except (NutgrafError, OSError) as error:
+        report_error(error)
+        return 1

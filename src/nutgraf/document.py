@@ -1,0 +1,94 @@
+"""What the pipeline reads and what it returns."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nutgraf.arrays import Ints
+from nutgraf.text.words import Words
+
+
+@dataclass(frozen=True)
+class Source:
+    """The text of a file, with blank lines between its paragraphs. Offsets refer to `text`."""
+
+    text: str = field(repr=False)
+    name: str | None = None
+    headings: tuple[tuple[int, int], ...] = field(default=(), repr=False)  # Shown, not chosen.
+    page_starts: tuple[int, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text and the (start, end) offsets of the sentences that a summary may use."""
+
+    text: str = field(repr=False)
+    spans: tuple[tuple[int, int], ...] = field(repr=False)
+    language: str = "en"
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.spans]
+
+    @cached_property
+    def lengths(self) -> Ints:
+        """Whitespace-separated words in each sentence, the unit of a user's budget."""
+        return np.array([len(sentence.split()) for sentence in self.sentences], dtype=np.int64)
+
+    @cached_property
+    def words(self) -> Words:
+        """The words as models and ROUGE see them."""
+        return Words.of(self.sentences, self.language)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How long a summary may be. With neither limit, the model chooses."""
+
+    sentences: int | None = None
+    words: int | None = None
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence of the source, with `source[start:end] == text`."""
+
+    text: str
+    index: int
+    start: int
+    end: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The chosen sentences. `scores` holds a score for every sentence of `document`."""
+
+    sentences: tuple[Sentence, ...]
+    document: Document = field(repr=False)
+    scores: tuple[float, ...] = field(repr=False)
+    scorer: str
+    notices: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """One sentence a line, with the source's own line breaks undone."""
+        return "\n".join(" ".join(sentence.text.split()) for sentence in self.sentences)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--format json`, `batch` and the server all write."""
+        return {
+            "summary": self.text,
+            "sentences": [asdict(sentence) for sentence in self.sentences],
+            "scorer": self.scorer,
+            "language": self.document.language,
+            "notices": list(self.notices),
+        }
