@@ -1,0 +1,1 @@
+"""ROUGE, oracles, intervals and reports."""
