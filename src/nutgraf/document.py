@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nutgraf.arrays import Ints
+from nutgraf.text.scripts import count_words, one_line
 from nutgraf.text.words import Words
 
 
@@ -27,6 +28,9 @@ class Document:
     text: str = field(repr=False)
     spans: tuple[tuple[int, int], ...] = field(repr=False)
     language: str = "en"
+    name: str | None = None
+    headings: tuple[tuple[int, int], ...] = field(default=(), repr=False)
+    page_starts: tuple[int, ...] = field(default=(), repr=False)
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -37,8 +41,8 @@ class Document:
 
     @cached_property
     def lengths(self) -> Ints:
-        """Whitespace-separated words in each sentence, the unit of a user's budget."""
-        return np.array([len(sentence.split()) for sentence in self.sentences], dtype=np.int64)
+        """The words in each sentence, as a user's budget counts them."""
+        return np.array([count_words(sentence) for sentence in self.sentences], dtype=np.int64)
 
     @cached_property
     def words(self) -> Words:
@@ -78,7 +82,7 @@ class Summary:
     @property
     def text(self) -> str:
         """One sentence a line, with the source's own line breaks undone."""
-        return "\n".join(" ".join(sentence.text.split()) for sentence in self.sentences)
+        return "\n".join(one_line(sentence.text) for sentence in self.sentences)
 
     def __str__(self) -> str:
         return self.text

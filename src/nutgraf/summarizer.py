@@ -1,18 +1,16 @@
 """The pipeline: segment, score, select."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
-from nutgraf.document import Document, Sentence, Summary
+from nutgraf.document import Sentence, Summary
 from nutgraf.errors import NutgrafError
 from nutgraf.options import Options, Order, Select
 from nutgraf.scoring import Scorer, load_scorer
 from nutgraf.selection import SELECTORS
-from nutgraf.text.sentences import segment
-
-Text: TypeAlias = str | Sequence[str] | Document
+from nutgraf.text.sentences import Text, segment
 
 
 class Summarizer:

@@ -1,38 +1,144 @@
 """Raw text to sentences with exact offsets."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeAlias
 
-import sentencex
+from nutgraf.document import Document, Source
+from nutgraf.errors import NutgrafError
+from nutgraf.text.language import detect_language
+from nutgraf.text.layout import STOPS, find_blocks, without_headings
+from nutgraf.text.scripts import WORD, count_words
+from nutgraf.text.stops import Stops
 
-from nutgraf.document import Document
+Text: TypeAlias = str | Sequence[str] | Source | Document
+Span: TypeAlias = tuple[int, int]
 
 MAX_SENTENCE_WORDS = 200
+MAX_SENTENCE_WIDTH = 3_000  # In characters, for runs with few spaces.
 
-_PARAGRAPH = re.compile(r"(?:[^\n]*\S[^\n]*\n?)+")
-_CAPPED_RUN = re.compile(rf"\S+(?:\s+\S+){{0,{MAX_SENTENCE_WORDS - 1}}}")
+_PLAIN = {
+    **dict.fromkeys("‘’‚‛‹›", "'"),
+    **dict.fromkeys("“”„‟«»", '"'),
+    **dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n"),
+    **dict.fromkeys(map(chr, range(0xD800, 0xE000)), "\ufffd"),  # sentencex refuses surrogates.
+}
+_NOT_PLAIN = re.compile(
+    "[\x00-\x09\x0b-\x1f\x7f-\xa0«»\u2000-\u200b‘-‟\u2028\u2029\u202f‹›\u3000\ud800-\udfff\ufeff]"
+)
+_has_word = re.compile(r"[^\W_]").search
+# Where to cut a run that is too long, from best to worst.
+_BREAKS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?<=\w\w\w)[{STOPS}][\"')\]]*(?=\s+[^a-z\s])|[。！？][\"」』）]*",
+        rf"[{STOPS};][\"')\]]*(?=\s)|；",
+        r"(?::|\s[-–]-?)(?=\s)|[—：]",
+        r",(?=\s)|[，、،]",
+        r"(?i)\S(?=\s+(?:and|but|so|because|which|while|then)\s)",
+        r"\S(?=\s)",
+    )
+]
 
 
-def segment(text: str | Sequence[str] | Document, language: str | None = None) -> Document:
-    """Split raw text into sentences. A list is taken as split already, and joined by newlines."""
+def segment(text: Text, language: str | None = None) -> Document:
+    """Split raw text into sentences. A list is taken as split already, and joined by newlines.
+
+    Headings and list markers are left out. With no language given, it is detected.
+    """
     if isinstance(text, Document):
         return text
-    language = language or "en"
     if isinstance(text, str):
-        return Document(text, tuple(_spans(text, language)), language)
+        text = Source(text)
+    if not isinstance(text, Source):
+        return _join(_check_sentences(text), language)
+    language = language or detect_language(text.text)
+    plain = _plain(text.text)
+    spans = _spans(_blank(plain, text.headings), language, guess_headings=not text.headings)
+    if not spans and text.headings:
+        spans = _spans(plain, language, guess_headings=False)
+    return Document(text.text, spans, language, text.name, text.headings, text.page_starts)
+
+
+def _check_sentences(text: object) -> list[str]:
+    expected = "text must be a string or a list of strings"
+    if isinstance(text, bytes | bytearray | memoryview):
+        raise NutgrafError(f"{expected}, not bytes: decode it first")
+    if not isinstance(text, Sequence) and not getattr(text, "ndim", 0):  # Arrays will do.
+        raise NutgrafError(f"{expected}, not {type(text).__name__}")
+    assert isinstance(text, Iterable)
+    for index, sentence in enumerate(text):
+        if not isinstance(sentence, str):
+            raise NutgrafError(f"{expected}, but item {index} is {type(sentence).__name__}")
+    return list(text)
+
+
+def _join(sentences: list[str], language: str | None) -> Document:
     spans, start = [], 0
-    for sentence in text:
+    for sentence in sentences:
         if sentence.strip():
             spans.append((start, start + len(sentence)))
         start += len(sentence) + 1
-    return Document("\n".join(text), tuple(spans), language)
+    text = "\n".join(sentences)
+    return Document(text, tuple(spans), language or detect_language(text))
 
 
-def _spans(text: str, language: str) -> Iterator[tuple[int, int]]:
-    for paragraph in _PARAGRAPH.finditer(text):
-        start = paragraph.start()
-        for found in sentencex.get_sentence_boundaries(language, paragraph[0].replace("\n", " ")):
-            for run in _CAPPED_RUN.finditer(
-                text, start + found["start_index"], start + found["end_index"]
-            ):
-                yield run.span()
+def _plain(text: str) -> str:
+    """A copy with the same offsets, and one kind each of line end, space and quote."""
+    return _NOT_PLAIN.sub(lambda mark: _PLAIN.get(mark[0], " "), text.replace("\r\n", " \n"))
+
+
+def _blank(text: str, spans: Iterable[Span]) -> str:
+    parts, position = [], 0
+    for start, end in sorted(spans):
+        start, end = max(start, position), max(end, position)
+        parts += text[position:start], "\n" * (end - start)
+        position = end
+    return "".join([*parts, text[position:]])[: len(text)]
+
+
+def _spans(text: str, language: str, *, guess_headings: bool) -> tuple[Span, ...]:
+    blocks = [block for block in find_blocks(text) if _has_word(text, block.start, block.end)]
+    if guess_headings:
+        blocks = without_headings(text, blocks)
+    flat = text.replace("\n", " ")
+    stops = Stops(flat, language)
+    spans: list[Span] = []
+    for start, end, _ in blocks:
+        for stop in stops.within(start, end):
+            if run := flat[start:stop].strip():
+                start = flat.index(run[0], start)
+                spans += _capped(flat, start, start + len(run))
+            start = stop
+    return tuple(spans)
+
+
+def _capped(text: str, start: int, end: int) -> Iterator[Span]:
+    """The run itself or, if it is too long, its pieces."""
+    while end - start > MAX_SENTENCE_WORDS and (limit := _limit(text, start, end)) < end:
+        cut = _best_break(text, start, limit)
+        if _has_word(text, start, cut):
+            yield start, start + len(text[start:cut].rstrip())
+        start = cut
+        while text[start].isspace():
+            start += 1
+    if _has_word(text, start, end):
+        yield start, end
+
+
+def _limit(text: str, start: int, end: int) -> int:
+    """How far a sentence that begins at `start` may reach."""
+    end = min(end, start + MAX_SENTENCE_WIDTH)
+    if count_words(text[start:end]) <= MAX_SENTENCE_WORDS:
+        return end
+    return next(islice(WORD.finditer(text, start, end), MAX_SENTENCE_WORDS, None)).start()
+
+
+def _best_break(text: str, start: int, limit: int) -> int:
+    """Of the best kind of break there is, the nearest to a quarter of the limit: some 50 words."""
+    width = limit - start
+    for pattern in _BREAKS:
+        if cuts := [found.end() for found in pattern.finditer(text, start + width // 16, limit)]:
+            return min(cuts, key=lambda cut: abs(cut - start - width // 4))
+    return limit
