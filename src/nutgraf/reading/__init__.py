@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
-from pathlib import Path, PurePath
+from pathlib import Path
+from urllib.parse import urlsplit
 
 from nutgraf.document import Source
 from nutgraf.errors import NutgrafError
+from nutgraf.reading.formats import SUFFIXES, choose_format
 from nutgraf.reading.limits import (
     MAX_FILE_BYTES,
     MAX_PAGES,
@@ -34,8 +36,6 @@ __all__ = [
     "read_url",
 ]
 
-SUFFIXES = {".txt": "plain", ".text": "plain"}
-
 
 def read_file(path: str | Path) -> Source:
     with _errors_naming(str(path)):
@@ -52,14 +52,21 @@ def read_bytes(data: bytes, name: str | None = None) -> Source:
     """Read standard input or an upload. `name` is a label and a hint, and is never opened."""
     with _errors_naming(name):
         check_size(len(data), MAX_FILE_BYTES, "a file")
-        format = SUFFIXES.get(PurePath(name or "").suffix.lower(), "plain")
-        source: Source = import_module(f"nutgraf.reading.{format}").read(data)
-        return replace(source, name=name)
+        return _read(data, name, choose_format(data, name))
 
 
-def read_url(url: str) -> Source:
+def read_url(url: str, timeout: float = URL_TIMEOUT_SECONDS) -> Source:
     """Download and read an http or https address."""
-    raise NutgrafError(f"{url}: addresses cannot be read yet")
+    from nutgraf.reading.download import download
+
+    with _errors_naming(url):
+        data, media_type = download(url, timeout)
+        return _read(data, url, choose_format(data, urlsplit(url).path, media_type))
+
+
+def _read(data: bytes, name: str | None, format: str) -> Source:
+    source: Source = import_module(f"nutgraf.reading.{format}").read(data)
+    return replace(source, name=name)
 
 
 @contextmanager

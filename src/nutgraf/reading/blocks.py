@@ -1,0 +1,113 @@
+"""What every format is reduced to, and the rules on prose that hold for all of them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import regex
+
+from nutgraf.document import Source
+from nutgraf.errors import NutgrafError
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303f\u30fc\uff01-\uff60]"
+_UNSPACED_WRAP = regex.compile(rf"(?<={_UNSPACED})\r?\n[ \t]*(?={_UNSPACED})")
+_INVISIBLE = regex.compile(r"[\x00-\x08\x0e-\x1b\xad\u200b\u2060\ufeff]")
+_WORD = regex.compile(rf"{_UNSPACED}{{1,2}}|\p{{L}}{{2,}}")
+_SENTENCE_END = regex.compile(r"""\p{Sentence_Terminal}[\p{Pe}\p{Pf}"']*$""")
+_REFERENCES_TITLE = regex.compile(
+    r"(?:appendix )?(?:[\dA-Z.]{1,5} )?(?:(?:normative|informative|notes and) )?"
+    r"(?:references|reference list|bibliography|(?:works|literature) cited|sources|citations"
+    r"|further reading|external links|literatur(?:verzeichnis)?|bibliogra(?:ph|f)[ií][ae]"
+    r"|références|referencias|referências|литература|参考文献):?",
+    regex.IGNORECASE,
+)
+_CITATION = regex.compile(r"^\[|\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|\b(?:doi|ISBN|et al|pp)\b")
+
+
+class Kind(Enum):
+    PROSE = auto()
+    HEADING = auto()
+    CELL = auto()  # A paragraph inside a table.
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph on one line. In a PDF, `pages` has (offset, page) for each line of it."""
+
+    text: str
+    kind: Kind = Kind.PROSE
+    pages: tuple[tuple[int, int], ...] = ()
+
+
+def tidy(text: str) -> str:
+    """Single spaces, no soft hyphens, and no space where a Chinese or Japanese line wrapped."""
+    return " ".join(_UNSPACED_WRAP.sub("", _INVISIBLE.sub("", text)).split())
+
+
+def count_words(text: str) -> int:
+    """Roughly, in any script. Numbers and lone letters do not count."""
+    return len(_WORD.findall(text))
+
+
+def ends_sentence(text: str) -> bool:
+    return _SENTENCE_END.search(text[-6:]) is not None
+
+
+def assemble(blocks: Iterable[Block]) -> Source:
+    """Join the blocks, less tables and reference lists, with blank lines between them."""
+    kept = list(_without_references(_without_tables([block for block in blocks if block.text])))
+    if not kept:
+        raise NutgrafError("no prose found (code, tables and navigation are left out)")
+    headings, offset = [], 0
+    page_starts: list[int] = []
+    for block in kept:
+        if block.kind is Kind.HEADING:
+            headings.append((offset, offset + len(block.text)))
+        for start, page in block.pages:
+            page_starts += [offset + start] * (page + 1 - len(page_starts))
+        offset += len(block.text) + 2
+    return Source(
+        "\n\n".join(block.text for block in kept),
+        headings=tuple(headings) if len(headings) < len(kept) else (),
+        page_starts=tuple(page_starts),
+    )
+
+
+def _without_tables(blocks: list[Block]) -> list[Block]:
+    """Newsletters and forms are laid out as tables. Cells that hold most of the prose are kept."""
+    cells = {b for b in blocks if b.kind is Kind.CELL and _reads_as_prose(b.text)}
+    outside = sum(len(block.text) for block in blocks if block.kind is Kind.PROSE)
+    is_layout = sum(len(cell.text) for cell in cells) > 2 * outside
+    return [b for b in blocks if b.kind is not Kind.CELL or (is_layout and b in cells)]
+
+
+def _reads_as_prose(text: str) -> bool:
+    return count_words(text) >= (3 if ends_sentence(text) else 12)
+
+
+def _without_references(blocks: list[Block]) -> Iterator[Block]:
+    """Drop each section that is titled like a reference list, if it also reads like one."""
+    for title, *rest in _sections(blocks):
+        if _REFERENCES_TITLE.fullmatch(title.text):
+            cited = sum(len(block.text) for block in rest if _is_citation(block.text))
+            if 2 * cited >= sum(len(block.text) for block in rest):
+                continue
+        yield title
+        yield from rest
+
+
+def _is_citation(text: str) -> bool:
+    """It has the marks of one, and is in short pieces, as a paragraph that gives a year is not."""
+    n_pieces = 1 + sum(map(text.count, ".,:;"))
+    return _CITATION.search(text) is not None and count_words(text) < 7 * n_pieces
+
+
+def _sections(blocks: list[Block]) -> Iterator[list[Block]]:
+    section: list[Block] = []
+    for block in blocks:
+        if section and (block.kind is Kind.HEADING or _REFERENCES_TITLE.fullmatch(block.text)):
+            yield section
+            section = []
+        section.append(block)
+    if section:
+        yield section

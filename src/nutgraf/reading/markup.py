@@ -1,0 +1,88 @@
+"""HTML trees to blocks, for web pages and rendered Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree, html
+
+from nutgraf.reading.blocks import Block, Kind, tidy
+
+# The last part of each set holds trafilatura's names for the same things.
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"} | {"head"}
+_CELLS = {"td", "th", "caption"} | {"cell"}
+_BLOCKS = (
+    _HEADINGS
+    | _CELLS
+    | {"address", "article", "blockquote", "center", "dd", "details", "div", "dl", "header", "hr"}
+    | {"li", "main", "ol", "p", "section", "table", "tr", "ul"}
+    | {"item", "list", "quote", "row"}
+)
+_LINE_BREAKS = {"br", "lb"}
+
+_NOT_PROSE_TAGS = {
+    *("head", "script", "style", "noscript", "template", "svg", "iframe", "annotation", "rt"),
+    *("nav", "footer", "aside", "button", "select", "figcaption"),
+}
+_NOT_PROSE_ROLES = {
+    *("navigation", "contentinfo", "doc-toc", "doc-bibliography", "doc-endnotes", "doc-footnote"),
+    "doc-noteref",
+}
+_NOT_PROSE_CLASSES = {
+    *("toc", "headerlink", "navheader", "navfooter", "mw-editsection"),
+    *("footnote", "footnotes", "footnote-ref", "footnote-reference", "references", "bibliography"),
+}
+_NOTE_MARK = re.compile(r"\[[^\]]{1,20}\]|[\d,*†‡ ]{1,9}")
+
+
+def parse(markup: str) -> html.HtmlElement:
+    """The tree of a page or fragment, without code, navigation, notes and hidden text."""
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    root = etree.fromstring(markup.encode(), parser)
+    if root is None:
+        return html.Element("html")
+    for element in list(root.iterdescendants(etree.Element)):
+        if element.tag == "pre":
+            element.clear(keep_tail=True)
+            element.tag = "p"  # Still parts the text before it from the text after.
+        elif _is_not_prose(element):
+            element.clear(keep_tail=True)
+            element.tag = "dropped"
+    etree.strip_tags(root, "dropped")
+    return root
+
+
+def _is_not_prose(element: html.HtmlElement) -> bool:
+    if element.tag == "sup":  # A note's mark is a link, as an exponent is not.
+        is_linked = element.getparent().tag == "a" or element.find("a") is not None
+        return is_linked and _NOTE_MARK.fullmatch(element.text_content().strip()) is not None
+    return element.tag != "body" and (
+        element.tag in _NOT_PROSE_TAGS
+        or element.get("role") in _NOT_PROSE_ROLES
+        or element.get("hidden") == ""
+        or not _NOT_PROSE_CLASSES.isdisjoint(element.get("class", "").split())
+    )
+
+
+def blocks_of(root: etree._Element) -> Iterator[Block]:
+    kinds = [Kind.PROSE]
+    pieces: list[str] = []
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        if element.tag in _BLOCKS or element is root:
+            for paragraph in "".join(pieces).split("\f\f"):
+                yield Block(tidy(paragraph), kinds[-1])
+            pieces.clear()
+            if event == "start":
+                kinds.append(_kind(element.tag, kinds[-1]))
+            else:
+                kinds.pop()
+        elif element.tag in _LINE_BREAKS and event == "start":
+            pieces.append("\f")  # Two in a row end a paragraph.
+        text = element.text if event == "start" else element.tail
+        if text and not (text.isspace() and pieces[-1:] == ["\f"]):
+            pieces.append(text)
+
+
+def _kind(tag: str, outer: Kind) -> Kind:
+    if tag in _CELLS or outer is Kind.CELL:
+        return Kind.CELL
+    return Kind.HEADING if tag in _HEADINGS else outer
