@@ -21,6 +21,13 @@ def check_convention(convention: str) -> None:
         raise NutgrafError(f"convention must be one of {choices}, not {convention!r}")
 
 
+def language_code(language: str) -> str:
+    """`de` for `DE` and `de-AT` too, which would otherwise go unstemmed without a sign."""
+    if tag := re.fullmatch(r"([a-z]{2,3})([-_][a-z0-9]+)*", language.lower()):
+        return tag[1]
+    raise NutgrafError(f"language must be a code such as en or de, not {language!r}")
+
+
 def tokenize(sentence: str, convention: Convention, language: str = "en") -> list[str]:
     """The stems that ROUGE compares. Only `unicode` looks at the language."""
     if convention == "unicode":

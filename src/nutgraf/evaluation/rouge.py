@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from itertools import chain, pairwise
 from typing import NamedTuple, Self
 
-from nutgraf.evaluation.conventions import Convention, check_convention, tokenize
+from nutgraf.evaluation.conventions import Convention, check_convention, language_code, tokenize
 
 
 class Score(NamedTuple):
@@ -41,6 +41,7 @@ def rouge(
         language: Chooses the stemmer of the `unicode` convention.
     """
     check_convention(convention)
+    language = language_code(language)
     summary_lines, reference_lines = (
         [tokenize(line, convention, language) for line in text.split("\n")]
         for text in (summary, reference)

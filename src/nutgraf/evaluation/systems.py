@@ -1,0 +1,57 @@
+"""The things that can be evaluated: any function from a text to a summary, and the oracle."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeAlias
+
+from nutgraf.document import Summary
+from nutgraf.errors import NutgrafError
+from nutgraf.evaluation.oracle import greedy_oracle
+from nutgraf.options import Options
+from nutgraf.summarizer import Summarizer
+from nutgraf.text.sentences import segment
+
+_TRIAL_TEXT = "The river rose in the night. The town closed its bridge. Nobody was hurt."
+
+
+@dataclass(frozen=True)
+class Oracle:
+    """The greedy extractive oracle: the only system that is shown the reference."""
+
+    options: Options
+
+    def __call__(self, text: str | list[str], reference: str) -> str:
+        document = segment(text, self.options.language)
+        if not document.spans:
+            raise NutgrafError("there is no text to summarize")
+        chosen = sorted(greedy_oracle(document, reference, self.options.budget(document)))
+        return "\n".join(" ".join(document.sentences[index].split()) for index in chosen)
+
+
+System: TypeAlias = Callable[[str | list[str]], Summary | str] | Oracle
+
+
+def load_systems(
+    names: Iterable[str], options: Options, notify: Callable[[str], None]
+) -> dict[str, System]:
+    """The rows of `nutgraf evaluate`. A model that cannot use `options.select` keeps its own."""
+    return {name: _load_system(name, options, notify) for name in dict.fromkeys(names)}
+
+
+def _load_system(name: str, options: Options, notify: Callable[[str], None]) -> System:
+    own_way = replace(options, select=None)
+    if name in ("lead", "oracle"):
+        if options.select:
+            notify(f"--select does not apply to {name}")
+        if name == "oracle":
+            return Oracle(own_way)
+        options = own_way
+    summarizer = Summarizer.load(name)
+    try:
+        summarizer.apply(_TRIAL_TEXT, options)  # This also keeps start-up out of the timings.
+    except NutgrafError as error:
+        summarizer.apply(_TRIAL_TEXT, own_way)
+        notify(f"{name} selects by {summarizer.scorer.selector} instead: {error}")
+        options = own_way
+    return partial(summarizer.apply, options=options)
