@@ -9,7 +9,8 @@ from nutgraf.errors import NutgrafError
 from nutgraf.reading import read_bytes
 from nutgraf.server import schemas
 from nutgraf.server.answers import answer
-from nutgraf.summarizer import Summarizer, Text
+from nutgraf.summarizer import Summarizer
+from nutgraf.text.sentences import Text
 
 
 def summary_routes(summarizer: Summarizer) -> APIRouter:

@@ -3,7 +3,6 @@
 from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
-from nutgraf.document import Sentence
 from nutgraf.options import Options, Order, Select
 
 MAX_BATCH_TEXTS = 1_000
@@ -59,9 +58,19 @@ class DocumentAnswer(BaseModel):
     headings: list[tuple[int, int]] = Field(description="The start and end of every heading.")
 
 
+class SentenceAnswer(BaseModel):
+    text: str
+    index: int = Field(description="Its place among the document's sentences, from 0.")
+    start: int
+    end: int
+    score: float
+    page: int | None = Field(None, description="Where it begins, in a PDF.")
+
+
 class SummaryAnswer(BaseModel):
+    source: str | None = Field(None, description="The name of an uploaded file.")
     summary: str = Field(description="One sentence a line.")
-    sentences: list[Sentence]
+    sentences: list[SentenceAnswer]
     scorer: str
     language: str
     notices: list[str]

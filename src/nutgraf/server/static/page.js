@@ -68,7 +68,7 @@ function showAnswer(answer) {
     scrollTo(0, 0);
     // The editor has just gone, and must not take the keyboard's place with it.
     if (!$("controls").contains(document.activeElement)) {
-      $("summary").querySelector("a").focus({ preventScroll: true });
+      $("summary").focus({ preventScroll: true });
     }
   }
 }

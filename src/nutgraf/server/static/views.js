@@ -43,9 +43,11 @@ export function documentView({ document: source, sentences }) {
 
 /** A list item for each chosen sentence, linked to its mark. */
 export function summaryView({ sentences }) {
-  return sentences.map(({ index, text }) => {
+  return sentences.map(({ index, text, page }) => {
+    const link = element("a", { href: `#sentence-${index}`, textContent: unwrap(text) });
+    if (page) link.dataset.page = page;
     const item = element("li", { dir: "auto" });
-    item.append(element("a", { href: `#sentence-${index}`, textContent: unwrap(text) }));
+    item.append(link);
     return item;
   });
 }
