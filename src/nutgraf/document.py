@@ -1,8 +1,10 @@
 """What the pipeline reads and what it returns."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -32,8 +34,29 @@ class Document:
     headings: tuple[tuple[int, int], ...] = field(default=(), repr=False)
     page_starts: tuple[int, ...] = field(default=(), repr=False)
 
+    @classmethod
+    def join(cls, parts: Sequence["Document"]) -> Self:
+        """The documents one after another, each under its name."""
+        text, spans, headings = "", [], []
+        for part in parts:
+            title = part.name or ""
+            headings.append((len(text), len(text) + len(title)))
+            offset = len(text) + len(title) + 2
+            spans += [(offset + start, offset + end) for start, end in part.spans]
+            headings += [(offset + start, offset + end) for start, end in part.headings]
+            text += f"{title}\n\n{part.text}\n\n"
+        return cls(text, tuple(spans), max(parts, key=len).language, headings=tuple(headings))
+
     def __len__(self) -> int:
         return len(self.spans)
+
+    def sentence(self, index: int, score: float) -> "Sentence":
+        start, end = self.spans[index]
+        return Sentence(self.text[start:end], index, start, end, score, self.page_of(start))
+
+    def page_of(self, offset: int) -> int | None:
+        """The page, from 1, if the source has pages."""
+        return max(1, bisect_right(self.page_starts, offset)) if self.page_starts else None
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -67,6 +90,8 @@ class Sentence:
     start: int
     end: int
     score: float
+    page: int | None = None  # Where it begins, in a PDF.
+    source: str | None = None  # In a combined summary, the document that its offsets refer to.
 
 
 @dataclass(frozen=True)
@@ -87,11 +112,22 @@ class Summary:
     def __str__(self) -> str:
         return self.text
 
+    def _repr_html_(self) -> str:
+        """In a notebook, show the document with the summary highlighted."""
+        from nutgraf.rendering.page import as_fragment
+
+        return as_fragment(self)
+
     def to_dict(self) -> dict[str, Any]:
         """The object that `--format json`, `batch` and the server all write."""
+        name = self.document.name
         return {
+            **({} if name is None else {"source": name}),
             "summary": self.text,
-            "sentences": [asdict(sentence) for sentence in self.sentences],
+            "sentences": [
+                {key: value for key, value in asdict(sentence).items() if value is not None}
+                for sentence in self.sentences
+            ],
             "scorer": self.scorer,
             "language": self.document.language,
             "notices": list(self.notices),

@@ -1,5 +1,6 @@
 """What a user may ask of a summary, checked in one place for every front end."""
 
+import re
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Literal, get_args
@@ -33,11 +34,16 @@ class Options:
         if self.select is not None:
             _check_choice("select", self.select, get_args(Select))
         _check_choice("order", self.order, get_args(Order))
+        if not isinstance(self.query, str | None):
+            raise NutgrafError(f"query must be a string, not {type(self.query).__name__}")
+        if self.language is not None:
+            object.__setattr__(self, "language", _language_code(self.language))
 
     def budget(self, document: Document) -> Budget:
         if self.ratio is None:
             return Budget(self.sentences, self.words)
-        return Budget(words=max(1, round(self.ratio * int(document.lengths.sum()))))
+        share = round(self.ratio * int(document.lengths.sum()), 6)  # 0.29 * 100 is 28.999...
+        return Budget(words=max(1, int(share)))
 
 
 def _check_limit(name: str, value: object) -> None:
@@ -46,6 +52,14 @@ def _check_limit(name: str, value: object) -> None:
             raise NutgrafError(f"ratio must be above 0 and at most 1, not {value!r}")
     elif isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
         raise NutgrafError(f"{name} must be a whole number of 1 or more, not {value!r}")
+
+
+def _language_code(tag: object) -> str:
+    """The language of a tag such as "EN", "pt-BR" or "zh_Hans"."""
+    found = re.fullmatch(r"([A-Za-z]{2,3})(?:[-_][A-Za-z0-9]+)*", str(tag))
+    if not found or not isinstance(tag, str):
+        raise NutgrafError(f"language must be a code such as en, de or zh, not {tag!r}")
+    return found[1].lower()
 
 
 def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:

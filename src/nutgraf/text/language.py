@@ -105,6 +105,11 @@ def detect_language(text: str) -> str:
     return UNKNOWN if n_accented > max(4, len(words) / 6, 3 * votes["en"]) else "en"
 
 
+def is_detectable(language: str) -> bool:
+    relatives = (relative for letters in _TELLING_LETTERS.values() for relative in letters)
+    return language in {*_COMMON_WORDS, *_SCRIPTS.values(), *relatives}
+
+
 def is_common(word: str, language: str) -> bool:
     """Whether this is one of the language's commonest words."""
     return language in _LANGUAGES_OF.get(word.lower(), ())

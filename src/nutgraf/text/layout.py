@@ -105,13 +105,15 @@ def _blocks(lines: list[_Line], wrapped: bool) -> Iterator[Block]:
         width = max(MIN_WRAP_WIDTH, *(line.width for line in lines))
         wrapped = wrapped and not _is_bare_list(lines)
         markers = [_MARKER.match(line.text) for line in lines]
+        n_markers = len(markers) - markers.count(None)
         for (line, following), next_marker, later in zip(
             pairwise(lines), markers[1:], [*markers[2:], None], strict=True
         ):
             full = wrapped and _is_full(line, following, width)
             if next_marker:
                 # A wrapped line may happen to start with a dash or a number.
-                goes_on = full and not (marker or later or _ends_clause(line.text))
+                opens_list = later or (n_markers > 1 and _ends_clause(line.text))
+                goes_on = full and not (marker or opens_list)
             else:
                 goes_on = not (marker and marker["hashes"]) and (full or _runs_on(line, following))
             if not goes_on:
@@ -149,7 +151,7 @@ def _looks_like_heading(text: str, marker: re.Match[str] | None, beside_item: bo
         return False
     if is_finished(text) and not marker:
         return False
-    limit = MAX_LABEL_WORDS if _ends_clause(text) else MAX_HEADING_WORDS
+    limit = MAX_LABEL_WORDS if _ends_clause(text) and not text.istitle() else MAX_HEADING_WORDS
     # Without spaces, `count_words` counts characters, and a word has about two.
     return len(text.split(maxsplit=limit)) <= limit and count_words(text) <= 2 * limit
 

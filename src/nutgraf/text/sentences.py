@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
+from os import PathLike
 from typing import TypeAlias
 
 from nutgraf.document import Document, Source
@@ -48,16 +50,17 @@ def segment(text: Text, language: str | None = None) -> Document:
     Headings and list markers are left out. With no language given, it is detected.
     """
     if isinstance(text, Document):
-        return text
+        return text if language in (None, text.language) else replace(text, language=str(language))
     if isinstance(text, str):
         text = Source(text)
     if not isinstance(text, Source):
         return _join(_check_sentences(text), language)
     language = language or detect_language(text.text)
-    plain = _plain(text.text)
-    spans = _spans(_blank(plain, text.headings), language, guess_headings=not text.headings)
+    spans = _spans(
+        _blank(_plain(text.text), text.headings), language, guess_headings=not text.headings
+    )
     if not spans and text.headings:
-        spans = _spans(plain, language, guess_headings=False)
+        return segment(replace(text, headings=()), language)
     return Document(text.text, spans, language, text.name, text.headings, text.page_starts)
 
 
@@ -65,6 +68,8 @@ def _check_sentences(text: object) -> list[str]:
     expected = "text must be a string or a list of strings"
     if isinstance(text, bytes | bytearray | memoryview):
         raise NutgrafError(f"{expected}, not bytes: decode it first")
+    if isinstance(text, PathLike):
+        raise NutgrafError(f"{expected}, not a path: open it with nutgraf.reading.read_file")
     if not isinstance(text, Sequence) and not getattr(text, "ndim", 0):  # Arrays will do.
         raise NutgrafError(f"{expected}, not {type(text).__name__}")
     assert isinstance(text, Iterable)
