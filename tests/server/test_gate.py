@@ -53,6 +53,7 @@ def test_the_right_token_is_let_in(locked_client, scheme):
 @pytest.mark.parametrize("path", ["/", "/static/page.js", "/health", "/openapi.json"])
 def test_the_page_and_health_need_no_token(locked_client, path):
     assert locked_client.get(path).status_code == 200
+    assert locked_client.head(path).status_code == 200
 
 
 def test_the_token_is_checked_before_the_body_arrives(locked_client):

@@ -28,6 +28,7 @@ def create_app(summarizer: Summarizer, limits: Limits, token: str | None = None)
 
     app.include_router(summary_routes(summarizer), dependencies=secured)
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health")
     async def health() -> dict[str, str]:
         """Answers however busy the server is, and needs no token."""

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, File, Request, Response
 
-from nutgraf.document import Source
 from nutgraf.errors import NutgrafError
 from nutgraf.reading import read_bytes
 from nutgraf.server import schemas
@@ -28,7 +27,7 @@ def summary_routes(summarizer: Summarizer) -> APIRouter:
                 "text": summary.document.text,
                 "spans": summary.document.spans,
                 "scores": summary.scores,
-                "headings": text.headings if isinstance(text, Source) else (),
+                "headings": summary.document.headings,
             }
         return result
 
