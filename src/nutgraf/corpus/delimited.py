@@ -3,16 +3,16 @@
 import csv
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 
 from nutgraf.corpus.rows import DataFile, Field, Row
-from nutgraf.corpus.streams import UNDECODED, open_text, read_head
+from nutgraf.corpus.streams import UNDECODED, open_bytes, open_text
 
 DELIMITERS = ",;\t|"
 N_HEADER_LINES = 20  # A title, notes or Excel's "sep=;" may stand above the header.
-N_SAMPLE_BYTES = 1 << 20
-MAX_CELL_LENGTH = 1 << 26
+N_SAMPLE_LINES = 100
+MAX_CELL_LENGTH = 1 << 25
 
 
 def read_delimited(file: DataFile, fields: Sequence[Field]) -> Iterator[Row]:
@@ -23,12 +23,14 @@ def read_delimited(file: DataFile, fields: Sequence[Field]) -> Iterator[Row]:
         if not "".join(top).strip():
             return
         n_above, delimiter = _find_header(top, fields)
-        records = _records(chain(top[n_above:], stream), delimiter, n_above + 1)
-        header = next(records)[1] or []
+        header = _cells(top[n_above], delimiter)
         for field in fields:
             if field.required:
                 field.find(header)
-        for number, cells in records:
+        # Spaces that open a cell are part of its text, unless the header is padded with them too.
+        padded = f"{delimiter} " in top[n_above]
+        lines = chain(top[n_above + 1 :], stream)
+        for number, cells in _records(lines, n_above + 2, delimiter, padded):
             if cells is None:
                 yield file.bad_row(number, "a quote is left open, or one in a cell is not doubled")
             elif any(cell.strip() for cell in cells) and cells != header:
@@ -39,41 +41,44 @@ def _row(file: DataFile, number: int, header: list[str], cells: list[str], delim
     if any(cell.strip() for cell in cells[len(header) :]):
         return file.bad_row(
             number,
-            f"{len(cells)} cells under {len(header)} headings; "
+            f"{len(cells)} cells in a table of {len(header)}; "
             f"put quotes around a cell that holds {delimiter!r}",
         )
-    if any(UNDECODED.search(cell) for cell in cells):
+    if any(not cell.isascii() and UNDECODED.search(cell) for cell in cells):
         return file.bad_row(number, "not in the encoding of the first rows; save the file as UTF-8")
-    cells = [cell.replace("\r\n", "\n") for cell in cells] + [""] * (len(header) - len(cells))
-    return file.row(number, dict(zip(header, cells, strict=False)))
+    return file.row(number, dict(zip(header, cells + [""] * len(header), strict=False)))
 
 
 def _encoding(path: Path) -> str:
+    """The file may not fit in memory, so judge by the first lines that are more than ASCII."""
     import chardet
 
-    encoding = chardet.detect(
-        read_head(path, N_SAMPLE_BYTES),
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        prefer_superset=True,
-        max_bytes=N_SAMPLE_BYTES,
-    )["encoding"]
-    # A sample in plain ASCII says nothing about the rest of the file.
-    return "utf-8" if read_head(path, N_SAMPLE_BYTES).isascii() else encoding or "utf-8"
+    with open_bytes(path) as lines:
+        sample = b"".join(islice(filterfalse(bytes.isascii, lines), N_SAMPLE_LINES))
+    found = chardet.detect(
+        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )
+    return found["encoding"] or "utf-8"
 
 
 def _find_header(lines: list[str], fields: Sequence[Field]) -> tuple[int, str]:
     """The line and delimiter that give the most of the wanted fields; the first, of equals."""
 
-    def n_found(guess: tuple[int, str]) -> int:
-        names = next(csv.reader([lines[guess[0]]], delimiter=guess[1], skipinitialspace=True))
-        return sum(bool(field.matches(names)) for field in fields)
+    def merit(guess: tuple[int, str]) -> tuple[int, int, int]:
+        index, delimiter = guess
+        names = _cells(lines[index], delimiter)
+        return sum(bool(field.matches(names)) for field in fields), -index, len(names)
 
     filled = [index for index, line in enumerate(lines) if line.strip()]
-    return max(((index, mark) for index in filled for mark in DELIMITERS), key=n_found)
+    return max(((index, delimiter) for index in filled for delimiter in DELIMITERS), key=merit)
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[:MAX_CELL_LENGTH]], delimiter=delimiter, skipinitialspace=True))
 
 
 def _records(
-    lines: Iterator[str], delimiter: str, number: int
+    lines: Iterator[str], number: int, delimiter: str, padded: bool
 ) -> Iterator[tuple[int, list[str] | None]]:
     """Each record's first line number and its cells, or None if its quotes are wrong.
 
@@ -88,9 +93,8 @@ def _records(
 
     while True:
         taken.clear()
-        reader = csv.reader(
-            iter(take, None), delimiter=delimiter, skipinitialspace=True, strict=True
-        )
+        source = iter(take, None)
+        reader = csv.reader(source, delimiter=delimiter, skipinitialspace=padded, strict=True)
         try:
             cells = next(reader)
         except StopIteration:

@@ -1,11 +1,13 @@
 """Documents with their reference summaries, for training and evaluation."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from nutgraf.corpus.files import find_files, read_rows
 from nutgraf.corpus.rows import Field
+from nutgraf.corpus.stories import is_empty_story
 from nutgraf.errors import NutgrafError
 
 
@@ -30,6 +32,9 @@ def read_examples(
     id_, text, summary = Field("id"), Field("text", text_field), Field("summary", summary_field)
     for file in find_files([paths] if isinstance(paths, str | Path) else paths):
         for row in read_rows(file, (id_, text, summary)):
+            if is_empty_story(file, row):
+                logging.getLogger(__name__).warning("%s has no article; skipped", row.place)
+                continue
             try:
                 example = Example(str(row.id(id_)), row.text(text), _as_lines(row.text(summary)))
             except NutgrafError as error:
@@ -38,4 +43,6 @@ def read_examples(
 
 
 def _as_lines(summary: str | list[str]) -> str:
-    return "\n".join(summary) if isinstance(summary, list) else summary
+    parts = [summary] if isinstance(summary, str) else summary
+    lines = (line.strip() for part in parts for line in part.split("\n"))
+    return "\n".join(filter(None, lines))

@@ -4,11 +4,13 @@ import json
 from collections.abc import Iterator, Sequence
 
 from nutgraf.corpus.rows import DataFile, Field, Row
-from nutgraf.corpus.streams import UNDECODED, open_text, read_head
+from nutgraf.corpus.streams import UNDECODED, open_bytes, open_text
 
 
 def read_json_lines(file: DataFile, fields: Sequence[Field]) -> Iterator[Row]:
-    with open_text(file.path, json.detect_encoding(read_head(file.path, 4))) as lines:
+    with open_bytes(file.path) as stream:
+        encoding = json.detect_encoding(stream.read(4))
+    with open_text(file.path, encoding) as lines:
         for number, line in enumerate(lines, start=1):
             if line.strip():
                 yield _parse(file, number, line)

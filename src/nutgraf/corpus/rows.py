@@ -78,10 +78,17 @@ class Row:
                 return value if isinstance(value, int) else str(value)
         return self.default_id
 
-    def text(self, wanted: Field) -> str | list[str]:
-        """A field that holds a string or a list of sentences, and is not blank."""
+    def require(self, *fields: Field) -> None:
+        """Raise unless the row was parsed, and has one field for each that is required."""
         if self.fault is not None:
             raise NutgrafError(self.fault)
+        for wanted in fields:
+            if wanted.required:
+                wanted.find(self.values)
+
+    def text(self, wanted: Field) -> str | list[str]:
+        """A field that holds a string or a list of sentences, and is not blank."""
+        self.require()
         name = wanted.find(self.values)
         value: str | list[str] = self.values[name] if self.values[name] is not None else ""
         parts = value if isinstance(value, list) else [value]

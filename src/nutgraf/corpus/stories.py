@@ -1,19 +1,32 @@
-"""The `.story` files of CNN/DailyMail: an article, then each highlight after an `@highlight` line."""
+"""CNN/DailyMail's `.story` files: an article, then each highlight after an `@highlight` line."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from nutgraf.corpus.rows import DataFile, Field, Row
-from nutgraf.corpus.streams import read_head
+from nutgraf.corpus.streams import format_suffix, open_bytes
+from nutgraf.errors import NutgrafError
+from nutgraf.reading import decode
 
-MARKER = re.compile(r"^\s*?@highlight[ \t]*$", re.MULTILINE)
+_MARKER = re.compile(r"^[ \t]*@highlight[ \t]*$", re.MULTILINE)
 
 
 def read_story(file: DataFile, fields: Sequence[Field]) -> Iterator[Row]:
-    text = read_head(file.path, -1).decode("utf-8-sig")
-    article, *highlights = MARKER.split("\n".join(text.splitlines()))
+    place, default_id = str(file.path), file.name.rpartition(".")[0]
+    try:
+        with open_bytes(file.path) as stream:
+            text = decode(stream.read())
+    except NutgrafError as error:
+        yield Row(place, default_id, fault=str(error))
+        return
+    article, *highlights = _MARKER.split(re.sub(r"\r\n?", "\n", text))
     values = {
         "article": article.strip(),
         "highlights": [" ".join(highlight.split()) for highlight in highlights],
     }
-    yield Row(str(file.path), file.name.rpartition(".")[0], values)
+    yield Row(place, default_id, values)
+
+
+def is_empty_story(file: DataFile, row: Row) -> bool:
+    """The CNN corpus as published has stories with highlights and no article."""
+    return format_suffix(file.path) == ".story" and row.values.get("article") == ""

@@ -19,16 +19,11 @@ def format_suffix(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in OPENERS else path).suffix.lower()
 
 
-def read_head(path: Path, n_bytes: int) -> bytes:
-    with _open_bytes(path) as stream:
-        return stream.read(n_bytes)
-
-
 def open_text(path: Path, encoding: str) -> io.TextIOWrapper:
-    """Bytes that `encoding` does not allow come through as `UNDECODED`, and spoil only their row."""
-    return io.TextIOWrapper(_open_bytes(path), encoding, errors="surrogateescape", newline="")
+    """Bytes that `encoding` forbids come through as `UNDECODED`, and spoil only their row."""
+    return io.TextIOWrapper(open_bytes(path), encoding, errors="surrogateescape", newline="")
 
 
-def _open_bytes(path: Path) -> io.BufferedReader:
+def open_bytes(path: Path) -> io.BufferedReader:
     stream: io.BufferedReader = OPENERS.get(path.suffix.lower(), open)(path, "rb")
     return stream
