@@ -1,16 +1,21 @@
 """The `nutgraf` command. Each subcommand is a module that imports its libraries when it runs."""
 
+import os
 import sys
 from collections.abc import Sequence
 
 import typer
 
-from nutgraf.cli import summarize
-from nutgraf.cli.console import report_error
+from nutgraf.cli import batch, evaluate, serve, summarize, train
+from nutgraf.cli.console import prepare_output, report_error
 from nutgraf.errors import NutgrafError
 
 COMMANDS = [
     summarize.summarize,
+    batch.batch,
+    evaluate.evaluate,
+    train.train,
+    serve.serve,
 ]
 
 app = typer.Typer(
@@ -38,8 +43,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     known = {"-h", "--help", "--version", *(command.__name__ for command in COMMANDS)}
     if not arguments or arguments[0] not in known:
         arguments.insert(0, "summarize")
+    elif arguments[0] == "train":
+        arguments = train.repeat_list_flags(arguments)
+    prepare_output()
     try:
-        return int(app(arguments, prog_name="nutgraf", standalone_mode=False) or 0)
+        status = int(app(arguments, prog_name="nutgraf", standalone_mode=False) or 0)
+        sys.stdout.flush()
+        return status
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again in its last flush.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except typer.TyperException as error:
         report_error(error.format_message())
         return 2
