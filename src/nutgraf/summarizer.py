@@ -14,7 +14,7 @@ from nutgraf.scoring.lexrank import LexRank
 from nutgraf.scoring.pooling import pool
 from nutgraf.scoring.query import find_relevance, steer
 from nutgraf.selection import SELECTORS
-from nutgraf.text.language import UNKNOWN, is_detectable
+from nutgraf.text.language import is_detectable
 from nutgraf.text.sentences import Text, segment
 
 
@@ -120,8 +120,8 @@ class Summarizer:
         """Score each part of the document by itself, then select over the whole."""
         scorer, selector, notices = self.scorer, options.select or self.scorer.selector, []
         if foreign := [part for part in parts if scorer.language not in (None, part.language)]:
-            found = "not" if foreign[0].language == UNKNOWN else f"'{foreign[0].language}'"
-            notices.append(f"used lexrank: the model reads '{scorer.language}' and this is {found}")
+            found = foreign[0].language
+            notices.append(f"used lexrank: the model reads '{scorer.language}', not '{found}'")
             scorer = LexRank()
             selector = selector if options.select == "trigram" else scorer.selector
 

@@ -1,6 +1,5 @@
 """Steers scores toward a query, so that any selector follows it unchanged."""
 
-import re
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -12,14 +11,13 @@ from nutgraf.document import Document
 from nutgraf.scoring.repeats import demote_repeats, find_originals
 from nutgraf.scoring.scores import N_COUNTS, Scores
 from nutgraf.scoring.vectors import SentenceVectors, rarity
-from nutgraf.text.language import is_common
+from nutgraf.text.language import is_function_word
 from nutgraf.text.words import split_words, stem
 
 QUERY_WEIGHT = 0.75  # The rest is the scorer's own opinion, which ranks equally good matches.
 PHRASE_WEIGHT = 0.5  # Of a matching bigram, against a matching word.
+LENGTH_PENALTY = 0.2
 NEIGHBOUR_WEIGHT = 0.2  # An answer often goes on in the next sentence, with "it" or "they".
-
-_QUESTION_WORD = re.compile("wh(at|o|om|ose|ere|y)|how|did|does|[wc]ould|should|about|m?any|much")
 
 
 def find_relevance(document: Document, query: str) -> Floats:
@@ -30,7 +28,7 @@ def find_relevance(document: Document, query: str) -> Floats:
     telling = [
         stem_id
         for form, stem_id in zip(forms, stems, strict=True)
-        if not is_common(form, language) and not _QUESTION_WORD.fullmatch(form)
+        if language != "en" or not is_function_word(form)
     ] or stems
 
     n_stems = len(words.stem_ids)
@@ -41,6 +39,8 @@ def find_relevance(document: Document, query: str) -> Floats:
 
     relevance = _held(document, words.stems, asked)
     relevance += PHRASE_WEIGHT * _held(document, words.bigrams, in_phrase)
+    # As in BM25: a long sentence holds more words by chance.
+    relevance /= 1 + LENGTH_PENALTY * (words.lengths / max(words.lengths.mean(), 1) - 1)
     relevance[1:] = np.maximum(relevance[1:], NEIGHBOUR_WEIGHT * relevance[:-1])
     return relevance / (relevance.max() or 1)
 

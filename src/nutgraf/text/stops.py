@@ -6,7 +6,7 @@ from functools import cached_property
 
 import sentencex
 
-from nutgraf.text.language import is_common
+from nutgraf.text.language import is_function_word
 
 # sentencex can be quadratic in a paragraph's length, so it sees a window at a time.
 STEP_WIDTH = 3_000
@@ -69,6 +69,4 @@ class Stops:
     def _omits_spaces(self) -> bool:
         """Whether "ended.Then" is this text's habit; if not, "http.Client" is a name."""
         words = [word for word in _UNSPACED_STOP.findall(self.text) if len(word) > 1]
-        return len(words) > self.text.count(". ") or any(
-            is_common(word, self.language) for word in words
-        )
+        return len(words) > self.text.count(". ") or any(map(is_function_word, words))
