@@ -1,7 +1,7 @@
 """What every format is reduced to, and the rules on prose that hold for all of them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import regex
@@ -21,12 +21,14 @@ _REFERENCES_TITLE = regex.compile(
     r"|références|referencias|referências|литература|参考文献):?",
     regex.IGNORECASE,
 )
+_CONTENTS_TITLE = regex.compile(r"(?:table of )?contents|list of (?:figures|tables)", regex.I)
 _CITATION = regex.compile(r"^\[|\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|\b(?:doi|ISBN|et al|pp)\b")
 
 
 class Kind(Enum):
     PROSE = auto()
     HEADING = auto()
+    ITEM = auto()  # Of a list.
     CELL = auto()  # A paragraph inside a table.
 
 
@@ -54,20 +56,23 @@ def ends_sentence(text: str) -> bool:
 
 
 def assemble(blocks: Iterable[Block]) -> Source:
-    """Join the blocks, less tables and reference lists, with blank lines between them."""
-    kept = list(_without_references(_without_tables([block for block in blocks if block.text])))
+    """Join the blocks, less tables, references and contents, with blank lines between them."""
+    kept = _without_tables([block for block in blocks if block.text])
+    kept = _with_labels_as_headings(list(_without_listings(kept)))
     if not kept:
         raise NutgrafError("no prose found (code, tables and navigation are left out)")
+    texts = [f"• {block.text}" if block.kind is Kind.ITEM else block.text for block in kept]
     headings, offset = [], 0
     page_starts: list[int] = []
-    for block in kept:
+    for block, text in zip(kept, texts, strict=True):
+        offset += len(text) - len(block.text)
         if block.kind is Kind.HEADING:
             headings.append((offset, offset + len(block.text)))
         for start, page in block.pages:
             page_starts += [offset + start] * (page + 1 - len(page_starts))
         offset += len(block.text) + 2
     return Source(
-        "\n\n".join(block.text for block in kept),
+        "\n\n".join(texts),
         headings=tuple(headings) if len(headings) < len(kept) else (),
         page_starts=tuple(page_starts),
     )
@@ -76,8 +81,9 @@ def assemble(blocks: Iterable[Block]) -> Source:
 def _without_tables(blocks: list[Block]) -> list[Block]:
     """Newsletters and forms are laid out as tables. Cells that hold most of the prose are kept."""
     cells = {b for b in blocks if b.kind is Kind.CELL and _reads_as_prose(b.text)}
-    outside = sum(len(block.text) for block in blocks if block.kind is Kind.PROSE)
-    is_layout = sum(len(cell.text) for cell in cells) > 2 * outside
+    is_layout = total_size(cells) > 2 * total_size(
+        b for b in blocks if b.kind in (Kind.PROSE, Kind.ITEM)
+    )
     return [b for b in blocks if b.kind is not Kind.CELL or (is_layout and b in cells)]
 
 
@@ -85,15 +91,36 @@ def _reads_as_prose(text: str) -> bool:
     return count_words(text) >= (3 if ends_sentence(text) else 12)
 
 
-def _without_references(blocks: list[Block]) -> Iterator[Block]:
-    """Drop each section that is titled like a reference list, if it also reads like one."""
+def _with_labels_as_headings(blocks: list[Block]) -> list[Block]:
+    """Bylines, dates and unmarked titles are not sentences, unless there is little else."""
+    labels = {block for block in blocks if block.kind is Kind.PROSE and _is_label(block.text)}
+    if 3 * total_size(labels) > total_size(blocks):
+        return blocks
+    return [replace(block, kind=Kind.HEADING) if block in labels else block for block in blocks]
+
+
+def _is_label(text: str) -> bool:
+    most_words = 4 if text.endswith((":", ";", "：")) else 14
+    return len(text) < 200 and not ends_sentence(text) and count_words(text) <= most_words
+
+
+def _without_listings(blocks: list[Block]) -> Iterator[Block]:
+    """Drop references and contents. A section's title is not enough: it must also read as one."""
+    in_contents = False
     for title, *rest in _sections(blocks):
         if _REFERENCES_TITLE.fullmatch(title.text):
-            cited = sum(len(block.text) for block in rest if _is_citation(block.text))
-            if 2 * cited >= sum(len(block.text) for block in rest):
+            citations = [block for block in rest if _is_citation(block.text)]
+            if 2 * total_size(citations) >= total_size(rest):
                 continue
-        yield title
-        yield from rest
+        for block in (title, *rest):
+            is_entry = in_contents and block.text[-1].isdigit() and len(block.text.split()) > 2
+            in_contents = is_entry or _CONTENTS_TITLE.fullmatch(block.text) is not None
+            if not in_contents:
+                yield block
+
+
+def total_size(blocks: Iterable[Block]) -> int:
+    return sum(len(block.text) for block in blocks)
 
 
 def _is_citation(text: str) -> bool:

@@ -22,6 +22,7 @@ _HEADING_STYLE = re.compile(r"heading ?\d?|title|subtitle|author|date|toc headin
 _SKIPPED_STYLE = re.compile(
     r"(toc|index) ?\d|table of \w+|.*caption|bibliography|.*\b(code|preformatted)\b.*"
 )
+_DAMAGE = BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error, etree.XMLSyntaxError
 _CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
@@ -38,7 +39,9 @@ def read(data: bytes) -> Source:
             if any(part.flag_bits & 1 for part in parts):
                 raise NutgrafError("this DOCX is encrypted: save a copy without the password")
             return assemble(_blocks(archive.open(body), _style_names(archive)))
-    except (BadZipFile, EOFError, NotImplementedError, zlib.error, etree.XMLSyntaxError) as error:
+    except NutgrafError:
+        raise
+    except _DAMAGE as error:
         raise NutgrafError("this DOCX is damaged: it cannot be unpacked and parsed") from error
 
 
@@ -72,6 +75,8 @@ def _blocks(body: IO[bytes], style_names: dict[str, str]) -> Iterator[Block]:
                 yield Block(text, Kind.CELL)
             elif _HEADING_STYLE.fullmatch(style) or _is_bold_line(text, runs):
                 yield Block(text, Kind.HEADING)
+            elif style.startswith("list") or paragraph.find("{*}pPr/{*}numPr") is not None:
+                yield Block(text, Kind.ITEM)
             else:
                 yield Block(text)
 

@@ -14,14 +14,14 @@ _BLOCKS = (
     _HEADINGS
     | _CELLS
     | {"address", "article", "blockquote", "center", "dd", "details", "div", "dl", "header", "hr"}
-    | {"li", "main", "ol", "p", "section", "table", "tr", "ul"}
+    | {"li", "main", "ol", "p", "pre", "section", "table", "tr", "ul"}
     | {"item", "list", "quote", "row"}
 )
 _LINE_BREAKS = {"br", "lb"}
 
 _NOT_PROSE_TAGS = {
     *("head", "script", "style", "noscript", "template", "svg", "iframe", "annotation", "rt"),
-    *("nav", "footer", "aside", "button", "select", "figcaption"),
+    *("nav", "footer", "aside", "button", "select", "figcaption", "pre"),
 }
 _NOT_PROSE_ROLES = {
     *("navigation", "contentinfo", "doc-toc", "doc-bibliography", "doc-endnotes", "doc-footnote"),
@@ -40,13 +40,10 @@ def parse(markup: str) -> html.HtmlElement:
     root = etree.fromstring(markup.encode(), parser)
     if root is None:
         return html.Element("html")
-    for element in list(root.iterdescendants(etree.Element)):
-        if element.tag == "pre":
-            element.clear(keep_tail=True)
-            element.tag = "p"  # Still parts the text before it from the text after.
-        elif _is_not_prose(element):
-            element.clear(keep_tail=True)
-            element.tag = "dropped"
+    for element in list(filter(_is_not_prose, root.iterdescendants(etree.Element))):
+        element.clear(keep_tail=True)
+        # An empty block still parts the text before it from the text after.
+        element.tag = "p" if element.tag in _BLOCKS else "dropped"
     etree.strip_tags(root, "dropped")
     return root
 
@@ -55,6 +52,13 @@ def _is_not_prose(element: html.HtmlElement) -> bool:
     if element.tag == "sup":  # A note's mark is a link, as an exponent is not.
         is_linked = element.getparent().tag == "a" or element.find("a") is not None
         return is_linked and _NOTE_MARK.fullmatch(element.text_content().strip()) is not None
+    if element.tag == "a" and element.get("href", "").startswith("#"):
+        parent, text = element.getparent(), element.text_content()
+        is_contents_entry = (
+            parent.tag == "li" and not f"{parent.text or ''}{element.tail or ''}".strip()
+        )
+        if is_contents_entry or text in ("#", "¶", "§"):
+            return True
     return element.tag != "body" and (
         element.tag in _NOT_PROSE_TAGS
         or element.get("role") in _NOT_PROSE_ROLES
@@ -68,8 +72,8 @@ def blocks_of(root: etree._Element) -> Iterator[Block]:
     pieces: list[str] = []
     for event, element in etree.iterwalk(root, events=("start", "end")):
         if element.tag in _BLOCKS or element is root:
-            for paragraph in "".join(pieces).split("\f\f"):
-                yield Block(tidy(paragraph), kinds[-1])
+            paragraphs = map(tidy, "".join(pieces).split("\f\f"))
+            yield from (Block(text, kinds[-1]) for text in paragraphs if text)
             pieces.clear()
             if event == "start":
                 kinds.append(_kind(element.tag, kinds[-1]))
@@ -85,4 +89,6 @@ def blocks_of(root: etree._Element) -> Iterator[Block]:
 def _kind(tag: str, outer: Kind) -> Kind:
     if tag in _CELLS or outer is Kind.CELL:
         return Kind.CELL
+    if tag in ("li", "item"):
+        return Kind.ITEM
     return Kind.HEADING if tag in _HEADINGS else outer

@@ -7,7 +7,7 @@ from itertools import groupby
 from nutgraf.reading.blocks import count_words, ends_sentence
 from nutgraf.reading.pdf.lines import Font, Line
 
-_PAGE_NUMBER = re.compile(r"(page )?\W*(\d+|[ivx]+)( ?(of|/) ?\d+)?\W*", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"(page )?\W*(\d+|[ivx]+)( ?(of|/) ?\d+)?[^\w.]*", re.IGNORECASE)
 _NOTE_START = re.compile(r"\d{1,3}(?![\d.)])|[*∗†‡§]|\[\d+\]")
 _LEADER_DOTS = re.compile(r"(?:\. ?){5}[ .]{0,3}\w{1,5}(?:, \d+)*$|(?:\. ?){8}$")
 
@@ -27,12 +27,12 @@ def without_running_heads(pages: list[list[Line]], body: Font) -> list[list[Line
     dropped: set[Line] = set()
     for lines in pages:
         for margin in _margins(lines):
+            is_small_print = all(
+                line.font.size < 0.9 * body.size and not ends_sentence(line.text) for line in margin
+            )
             for line in margin:
                 by_height[round(line.y / 4)].append(line)
-                is_small_print = line.font.size < 0.9 * body.size and len(margin) < 4
-                if _PAGE_NUMBER.fullmatch(line.text) or (
-                    is_small_print and not ends_sentence(line.text)
-                ):
+                if is_small_print or _PAGE_NUMBER.fullmatch(line.text):
                     dropped.add(line)
     for lines in by_height.values():
         patterns = {line: re.sub(r"\d+", "0", line.text) for line in lines}

@@ -23,7 +23,7 @@ _PDFIUM_LOCK = threading.Lock()  # PDFium is not thread-safe, even across docume
 
 # PDFium puts U+FFFE or U+0002 for a hyphen at the end of a line, and no line break after it.
 _WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")
-_NOTE_MARK = re.compile(r"(?:(?<=[^\W\d]{3})|(?<=[.,;:)”’\"]))\d{1,3}(?=[.,;:]?$)")
+_NOTE_MARK = re.compile(r"(?:^|(?<=[^\W\d]{3})|(?<=[.,;:)”’\"]))\d{1,3}(?=[.,;:]?$)")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|sfbx|sfsx|cmb10", re.IGNORECASE)
 _MONOSPACE = re.compile(rb"mono(?!type)|monl|courier|consol|menlo|typewriter|[mfxl]i?tt", re.I)
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -154,16 +154,17 @@ class _PageText:
             is_bold=all(font.is_bold for font in fonts),
             is_monospace=all(font.is_monospace for font in fonts),
         )
-        kept = (self._without_note_mark(word, font.size) for word in words)
-        left, right = min(word.left for word in words), max(word.right for word in words)
         y = median_low(word.y for word in words)
+        kept = [self._without_note_mark(word, font.size, y) for word in words]
+        kept[0] = kept[0] or words[0].text  # The note itself is known by its mark.
+        left, right = min(word.left for word in words), max(word.right for word in words)
         return Line(_spell(" ".join(kept)), self.number, left, right, y, font)
 
-    def _without_note_mark(self, word: _Word, size: float) -> str:
+    def _without_note_mark(self, word: _Word, size: float, y: float) -> str:
         mark = _NOTE_MARK.search(word.text) if not word.text.isalpha() else None
         if mark and self._font(word.start + mark.start()).size < 0.85 * size:
             _, _, top, bottom = self._edges(word.start + mark.start())
-            if (top + bottom) / 2 < word.y:
+            if (top + bottom) / 2 < y:
                 return word.text[: mark.start()] + word.text[mark.end() :]
         return word.text
 
@@ -192,7 +193,7 @@ def _split_at_gaps(row: list[_Word]) -> list[list[_Word]]:
     for gap, word in zip(gaps, row[1:], strict=True):
         # A bullet or a section's number stands apart from its text, but belongs to it.
         is_label = len(parts) == len(parts[0]) == 1 and sum(map(str.isalpha, row[0].text)) < 2
-        if gap > widest_space and not is_label:
+        if gap > (4 * height if is_label else widest_space):
             parts.append([])
         parts[-1].append(word)
     return parts

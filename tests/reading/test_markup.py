@@ -1,0 +1,62 @@
+import pytest
+
+from nutgraf.reading import read_bytes
+
+LONG = "The gate rises from the sea bed whenever the forecast shows a surge on top of a high tide."
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.md"])
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<p>A bare fragment is read.</p>", ["A bare fragment is read."]),
+        ("No tags are needed.", ["No tags are needed."]),
+        ("<h2>Why does it flood?</h2><p>The tide is high.</p>", ["The tide is high."]),
+        ("<p>One line<br>and the next.</p>", ["One line and the next."]),
+        ("<p>The area is 5 m<sup>2</sup> in all.</p>", ["The area is 5 m2 in all."]),
+        ("<p>Call <code>close()</code> first.</p><pre>It is code.</pre>", ["Call close() first."]),
+        ("<p>It is shown.</p><p hidden>It is not.</p><!-- Nor this. -->", ["It is shown."]),
+        ("<p>The har&shy;bour is&nbsp;shut.</p>", ["The harbour is shut."]),
+        ("<p>水门将在涨潮\n之前关闭。</p>", ["水门将在涨潮之前关闭。"]),
+        ("<h1>Only a title</h1>", ["Only a title"]),
+        (
+            f"<p>{LONG}</p><ul><li>Steel gate</li><li>New sluice</li></ul>",
+            [LONG, "Steel gate", "New sluice"],
+        ),
+        (f"<h1>Gates</h1><p>By our coast reporter</p><p>{LONG}</p>", [LONG]),
+    ],
+)
+def test_small_documents(sentences_in, markup, expected, name):
+    assert sentences_in(markup, name) == expected
+
+
+def test_a_page_laid_out_as_a_table_is_read(article, sentences_in):
+    cell = "<br><br>".join(article.sentences)
+    page = f"<html><body><table><tr><td>Home</td><td>{cell}</td></tr></table></body></html>"
+    assert sentences_in(page) == article.sentences
+
+
+def test_a_section_about_references_is_not_a_reference_list(sentences_in):
+    prose = (
+        "References have been part of the language since the release of its fifth version in 1994."
+    )
+    assert sentences_in(f"{LONG}\n\n# References\n\n{prose}", "a.md") == [LONG, prose]
+
+
+def test_an_appendix_after_the_references_is_read(sentences_in):
+    text = f"# References\n\n- Harbour Board (2021). Floods. Report 4.\n\n# Appendix\n\n{LONG}"
+    assert sentences_in(text, "a.md") == [LONG]
+
+
+def test_a_declared_encoding_is_used():
+    page = '<html><meta charset="koi8-r"><p>Ворота закрыты.</p></html>'
+    assert read_bytes(page.encode("koi8-r")).text == "Ворота закрыты."
+
+
+def test_a_manual_keeps_sections_named_like_adverts(sentences_in):
+    steps = [f"Step {n} is to check that the gate rises from the sea bed." for n in range(1200)]
+    parts = [f"<p>{step}</p>" for step in steps]
+    parts[600] = f'<div class="social-sharing">{parts[600]}</div>'
+    comment = f'<div id="comments"><p>{LONG}</p></div>'
+    page = f"<html><body><article>{''.join(parts)}</article>{comment}</body></html>"
+    assert sentences_in(page) == steps
