@@ -43,7 +43,8 @@ class Block:
 
 def tidy(text: str) -> str:
     """Single spaces, no soft hyphens, and no space where a Chinese or Japanese line wrapped."""
-    return " ".join(_UNSPACED_WRAP.sub("", _INVISIBLE.sub("", text)).split())
+    text = _INVISIBLE.sub("", text)
+    return " ".join((text if text.isascii() else _UNSPACED_WRAP.sub("", text)).split())
 
 
 def count_words(text: str) -> int:

@@ -8,11 +8,15 @@ import unicodedata
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
-from statistics import median_low
+from operator import sub
+from statistics import median_high, median_low
 from typing import NamedTuple
 
+import numpy as np
 import pypdfium2 as pdfium
+from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from nutgraf.errors import NutgrafError
@@ -37,7 +41,7 @@ class Font(NamedTuple):
     is_monospace: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Line:
     """Words on one baseline with no wide gap among them. Points, with `y` growing downwards."""
 
@@ -56,15 +60,6 @@ class Line:
 class Page(NamedTuple):
     lines: list[Line]
     is_picture: bool
-
-
-class _Word(NamedTuple):
-    text: str
-    start: int
-    left: float
-    right: float
-    y: float
-    height: float
 
 
 def read_pages(data: bytes) -> list[Page]:
@@ -99,83 +94,88 @@ class _PageText:
 
     def __init__(self, textpage: pdfium.PdfTextPage, number: int) -> None:
         self.handle, self.number = textpage.raw, number
-        self.text: str = textpage.get_text_range()
-        if len(self.text) != textpage.count_chars():  # Offsets must be PDFium's own.
-            codes = (raw.FPDFText_GetUnicode(self.handle, i) for i in range(textpage.count_chars()))
-            self.text = "".join(chr(c) if c < 0x110000 else "\ufffd" for c in codes)
-        self.box, self.matrix = raw.FS_RECTF(), raw.FS_MATRIX()
-        self.font_name = ctypes.create_string_buffer(256)
+        self.matrix, self.font_name = raw.FS_MATRIX(), ctypes.create_string_buffer(256)
+        text, n_characters = textpage.get_text_range(), textpage.count_chars()
+        if len(text) != n_characters:  # Offsets must be PDFium's own.
+            codes = (raw.FPDFText_GetUnicode(self.handle, i) for i in range(n_characters))
+            text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
+        matches = list(_WORD.finditer(text))
+        self.words = [match[0] for match in matches]
+        self.starts = [match.start() for match in matches]
         # Text runs one way on most of a page. The rest is stamps and the labels of figures.
-        starts = [match.start() for match in _WORD.finditer(self.text)]
-        turns = Counter(self._quarter_turns(start) for start in starts[:: len(starts) // 20 + 1])
+        turns = Counter(map(self._quarter_turns, self.starts[:: len(matches) // 20 + 1]))
         self.turns = max(turns, key=turns.__getitem__, default=0)
+        left, top, right, bottom = self._boxes(self.starts)
+        last_left, _, last_right, _ = self._boxes([match.end() - 1 for match in matches])
+        self.lefts: list[float] = np.minimum(left, last_left).tolist()
+        self.rights: list[float] = np.maximum(right, last_right).tolist()
+        self.ys: list[float] = ((top + bottom) / 2).tolist()
+        self.heights: list[float] = (bottom - top).tolist()
 
     def lines(self) -> list[Line]:
-        rows: list[list[_Word]] = []
-        for match in _WORD.finditer(self.text):
-            word = self._word(match)
-            last = rows[-1][-1] if rows else None
-            if last and abs(word.y - last.y) < 0.6 * max(word.height, last.height):
-                rows[-1].append(word)
-            else:
-                rows.append([word])
+        if not self.words:
+            return []
+        heights = np.maximum(self.heights[1:], self.heights[:-1])
+        breaks = np.flatnonzero(np.abs(np.diff(self.ys)) >= 0.6 * heights) + 1
         lines = (
-            self._line(words)
-            for row in rows
-            if self._quarter_turns(row[0].start) == self.turns
-            for words in _split_at_gaps(row)
+            self._line(*span)
+            for start, end in pairwise([0, *breaks.tolist(), len(self.words)])
+            if self._quarter_turns(self.starts[start]) == self.turns
+            for span in pairwise([start, *self._wide_gaps(start, end), end])
         )
         return [line for line in lines if line.text]
 
-    def _word(self, match: re.Match[str]) -> _Word:
-        left, right, top, bottom = self._edges(match.start())
-        last_left, last_right, _, _ = self._edges(match.end() - 1)
-        left, right = min(left, last_left), max(right, last_right)
-        return _Word(match[0], match.start(), left, right, (top + bottom) / 2, bottom - top)
+    def _wide_gaps(self, start: int, end: int) -> list[int]:
+        """The words of a row that begin a column. A justified row has wide gaps, but even ones."""
+        gaps = list(map(sub, self.lefts[start + 1 : end], self.rights[start : end - 1]))
+        height = median_low(self.heights[start:end])
+        widest = min(max(0.8 * height, 2.5 * median_low(gaps or [0])), 2.5 * height)
+        # A bullet or a section's number stands apart from its text, but belongs to it.
+        if gaps and gaps[0] < 4 * height and sum(map(str.isalpha, self.words[start])) < 2:
+            gaps[0] = 0
+        return [index for index, gap in enumerate(gaps, start + 1) if gap > widest]
 
-    def _edges(self, index: int) -> tuple[float, float, float, float]:
-        """Left, right, top and bottom, as seen with the page's text upright."""
-        box = self.box
-        raw.FPDFText_GetLooseCharBox(self.handle, index, box)
-        match self.turns:
-            case 0:
-                return box.left, box.right, -box.top, -box.bottom
-            case 1:
-                return box.bottom, box.top, box.left, box.right
-            case 2:
-                return -box.right, -box.left, box.bottom, box.top
-            case _:
-                return -box.top, -box.bottom, -box.right, -box.left
+    def _line(self, start: int, end: int) -> Line:
+        samples = [start, (2 * start + end) // 3, (start + 2 * end) // 3, end - 1]
+        sizes, bold, monospace = zip(*(self._font(self.starts[i]) for i in samples), strict=True)
+        font = Font(median_high(sizes), all(bold), all(monospace))
+        y = median_low(self.ys[start:end])
+        words = [
+            word if word.isalpha() else self._without_note_mark(index, font.size, y)
+            for index, word in enumerate(self.words[start:end], start)
+        ]
+        words[0] = words[0] or self.words[start]  # The note itself is known by its mark.
+        left, right = min(self.lefts[start:end]), max(self.rights[start:end])
+        return Line(_spell(" ".join(words)), self.number, left, right, y, font)
 
-    def _line(self, words: list[_Word]) -> Line:
-        fonts = [self._font(word.start) for word in words[:: len(words) // 5 + 1] + words[-1:]]
-        font = Font(
-            size=median_low(sorted(font.size for font in fonts)[len(fonts) > 1 :]),
-            is_bold=all(font.is_bold for font in fonts),
-            is_monospace=all(font.is_monospace for font in fonts),
-        )
-        y = median_low(word.y for word in words)
-        kept = [self._without_note_mark(word, font.size, y) for word in words]
-        kept[0] = kept[0] or words[0].text  # The note itself is known by its mark.
-        left, right = min(word.left for word in words), max(word.right for word in words)
-        return Line(_spell(" ".join(kept)), self.number, left, right, y, font)
-
-    def _without_note_mark(self, word: _Word, size: float, y: float) -> str:
-        mark = _NOTE_MARK.search(word.text) if not word.text.isalpha() else None
-        if mark and self._font(word.start + mark.start()).size < 0.85 * size:
-            _, _, top, bottom = self._edges(word.start + mark.start())
+    def _without_note_mark(self, index: int, size: float, y: float) -> str:
+        word, start = self.words[index], self.starts[index]
+        mark = _NOTE_MARK.search(word)
+        if mark and self._font(start + mark.start()).size < 0.85 * size:
+            _, top, _, bottom = self._boxes([start + mark.start()])[:, 0]
             if (top + bottom) / 2 < y:
-                return word.text[: mark.start()] + word.text[mark.end() :]
-        return word.text
+                return word[: mark.start()] + word[mark.end() :]
+        return word
+
+    def _boxes(self, indices: list[int]) -> NDArray[np.float32]:
+        """The characters' left, top, right and bottom edges, (4, n), with the text upright."""
+        boxes = (raw.FS_RECTF * len(indices))()
+        for index, box in zip(indices, boxes, strict=True):
+            raw.FPDFText_GetLooseCharBox(self.handle, index, box)
+        left, top, right, bottom = np.frombuffer(boxes, np.float32).reshape(-1, 4).T
+        top, bottom = -top, -bottom
+        for _ in range(int(self.turns)):
+            left, top, right, bottom = -bottom, left, -top, right
+        return np.stack([left, top, right, bottom])
 
     def _font(self, index: int) -> Font:
         raw.FPDFText_GetMatrix(self.handle, index, self.matrix)
         scale = math.hypot(self.matrix.c, self.matrix.d)
-        size = abs(raw.FPDFText_GetFontSize(self.handle, index)) * scale
         self.font_name.value = b""
         raw.FPDFText_GetFontInfo(self.handle, index, self.font_name, len(self.font_name), None)
-        name = self.font_name.value.rpartition(b"+")[2]
-        return Font(round(size, 1), bool(_BOLD.search(name)), bool(_MONOSPACE.search(name)))
+        return _named_font(
+            self.font_name.value, raw.FPDFText_GetFontSize(self.handle, index) * scale
+        )
 
     def _quarter_turns(self, index: int) -> float:
         """Anticlockwise. Not whole for slanted text, such as a watermark."""
@@ -184,25 +184,16 @@ class _PageText:
         return round(turns * 4) / 4 % 4
 
 
-def _split_at_gaps(row: list[_Word]) -> list[list[_Word]]:
-    """Part the columns of a page or table. A justified line has wide gaps too, but even ones."""
-    gaps = [max(b.left - a.right, a.left - b.right) for a, b in pairwise(row)]
-    height = median_low(word.height for word in row)
-    widest_space = min(max(0.8 * height, 2.5 * median_low(gaps or [0])), 2.5 * height)
-    parts = [[row[0]]]
-    for gap, word in zip(gaps, row[1:], strict=True):
-        # A bullet or a section's number stands apart from its text, but belongs to it.
-        is_label = len(parts) == len(parts[0]) == 1 and sum(map(str.isalpha, row[0].text)) < 2
-        if gap > (4 * height if is_label else widest_space):
-            parts.append([])
-        parts[-1].append(word)
-    return parts
+@lru_cache(maxsize=256)
+def _named_font(name: bytes, size: float) -> Font:
+    name = name.rpartition(b"+")[2]  # A subset's name starts with random letters.
+    return Font(round(abs(size), 1), bool(_BOLD.search(name)), bool(_MONOSPACE.search(name)))
 
 
 def _spell(text: str) -> str:
     """Ordinary characters for ligatures, hyphens and the loose accents of old TeX fonts."""
-    text = re.sub("[\ufffe\x02\xad\u2010]$", "-", text)
-    if not text.isascii():
+    if not text.isascii() or "\x02" in text:
+        text = re.sub("[\ufffe\x02]|[\xad\u2010]$", "-", text)
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         text = _LIGATURE.sub(lambda m: unicodedata.normalize("NFKC", m[0]), text)
         text = _LOOSE_ACCENT.sub(lambda m: m[2] + _ACCENTS[m[1]], text)
