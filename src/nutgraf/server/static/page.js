@@ -64,7 +64,7 @@ function showAnswer(answer) {
   if ($("auto").checked) $("length").value = nChosen;
   showLayout();
   if (isNew) {
-    $("document").scrollTop = 0;
+    $("document").scrollTop = $("reading").scrollTop = 0;
     scrollTo(0, 0);
     // The editor has just gone, and must not take the keyboard's place with it.
     if (!$("controls").contains(document.activeElement)) {
