@@ -1,0 +1,48 @@
+"""Scoring with a trained network, whichever runtime holds it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from nutgraf.arrays import Arrays, Floats
+from nutgraf.document import Document
+from nutgraf.scoring.scores import N_WORD_OUTPUTS, Scores
+from nutgraf.scoring.windows import Featurizer
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkScorer:
+    """Runs a network over a document's windows and joins what each one keeps.
+
+    `run` gives the logits of `sentences` and, from a coverage head, of `words`, with the log
+    `length` of a summary.
+    """
+
+    name: str
+    selector: str
+    language: str | None
+    n_sentences: int
+    featurizer: Featurizer
+    run: Callable[[Arrays], Arrays]
+
+    def score(self, document: Document) -> Scores:
+        starts = document.words.starts
+        sentences = np.zeros(len(document), dtype=np.float32)
+        words = np.zeros((starts[-1], N_WORD_OUTPUTS), dtype=np.float32)
+        log_lengths = []
+        for window, inputs in self.featurizer.windows(document):
+            outputs = self.run(inputs)
+            first, start, stop = window.sentences.start, window.kept.start, window.kept.stop
+            sentences[start:stop] = _sigmoid(outputs["sentences"][start - first : stop - first])
+            if "words" in outputs:
+                kept = slice(starts[start] - starts[first], starts[stop] - starts[first])
+                words[starts[start] : starts[stop]] = _sigmoid(outputs["words"][kept])
+                log_lengths.append(outputs["length"][0])
+        if not log_lengths:
+            return Scores(sentences, n_sentences=self.n_sentences)
+        return Scores(sentences, words, float(np.exp(np.mean(log_lengths))), self.n_sentences)
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -30, 30))))

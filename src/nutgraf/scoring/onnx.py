@@ -1,0 +1,57 @@
+"""Running a model folder with ONNX Runtime."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+from tokenizers import Tokenizer
+
+from nutgraf.arrays import Arrays
+from nutgraf.errors import NutgrafError
+from nutgraf.scoring.folder import GRAPH, MANIFEST, ModelFolder
+from nutgraf.scoring.network import NetworkScorer
+from nutgraf.scoring.windows import Featurizer
+from nutgraf.scoring.word_inputs import WordFeaturizer
+
+FEATURIZERS: dict[str, Callable[..., Featurizer]] = {"words": WordFeaturizer}
+
+
+def load_model(folder: ModelFolder, n_threads: int = 1) -> NetworkScorer:
+    manifest, tokenizer = folder.manifest(), folder.tokenizer()
+    with folder.reading(MANIFEST):
+        featurizer = build_featurizer(manifest.inputs, tokenizer)
+    with folder.reading(GRAPH) as path:
+        run = open_graph(path, n_threads)
+    return NetworkScorer(
+        name=manifest.name,
+        selector=manifest.selector,
+        language=manifest.language,
+        n_sentences=manifest.n_sentences,
+        featurizer=featurizer,
+        run=run,
+    )
+
+
+def build_featurizer(inputs: Mapping[str, Any], tokenizer: Tokenizer) -> Featurizer:
+    arguments = dict(inputs)
+    kind = arguments.pop("kind")
+    if kind not in FEATURIZERS:
+        raise NutgrafError(f"this nutgraf does not know models that read '{kind}': upgrade it")
+    return FEATURIZERS[kind](tokenizer, **arguments)
+
+
+def open_graph(path: Path, n_threads: int = 1) -> Callable[[Arrays], Arrays]:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = n_threads
+    options.enable_mem_pattern = False  # Plans are kept per input shape, and no two are alike.
+    options.log_severity_level = 4  # Failures are raised; logging them too doubles the message.
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    input_names = [value.name for value in session.get_inputs()]
+    output_names = [value.name for value in session.get_outputs()]
+
+    def run(inputs: Arrays) -> Arrays:
+        outputs = session.run(output_names, {name: inputs[name] for name in input_names})
+        return dict(zip(output_names, outputs, strict=True))
+
+    return run

@@ -1,0 +1,148 @@
+"""Selection by expected coverage: the set of sentences with the highest expected ROUGE.
+
+value(S) = expected matches of S / (words in S + words in the reference)
+
+Short summaries try every subset of the best few sentences, longer ones use a beam, and those of
+hundreds of sentences are built greedily.
+"""
+
+import heapq
+import math
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from nutgraf.arrays import Floats, Ints
+from nutgraf.document import Budget, Document
+from nutgraf.errors import NutgrafError
+from nutgraf.scoring.scores import Scores
+from nutgraf.selection.expectation import Expectation
+from nutgraf.selection.ranked import ranking
+
+SUBSET_POOL, MAX_SUBSET = 8, 4
+BEAM_POOL, BEAM_WIDTH, MAX_BEAM_PICKS = 30, 4, 24
+POOL_FACTOR = 3  # A long summary chooses from this many times its own length.
+FULL_ENOUGH = 0.8  # Past this share of a word budget, a sentence has to earn its place.
+
+
+@dataclass(frozen=True)
+class _Problem:
+    expectation: Expectation
+    lengths: Ints  # (n_candidates,) As a word budget counts them.
+    budget: Budget
+    reference_length: float
+
+    def value(self, matches: Floats, sizes: Floats | Ints) -> Floats:
+        return matches / (sizes + self.reference_length)
+
+
+def select_coverage(document: Document, scores: Scores, budget: Budget) -> list[int]:
+    if scores.words is None or scores.length is None:
+        raise NutgrafError("coverage selection needs a model with a coverage head: try trigram")
+    room = budget.words or math.inf
+    candidates = (index for index in ranking(document, scores) if document.lengths[index] <= room)
+    pool = list(islice(candidates, SUBSET_POOL))
+    if not pool:
+        return [int(scores.sentences.argmax())]
+
+    typical = max(float(document.lengths[pool].mean()), 1.0)
+    n_wanted = min(budget.sentences or len(document), len(document))
+    length = min(budget.words or scores.length, 1e9)
+    if budget.sentences is not None:
+        length = max(length, (n_wanted - 2) * typical)
+    n_picks = n_wanted if budget.sentences else length / typical
+    if budget.words is None and n_picks <= MAX_SUBSET - (budget.sentences is None):
+        search = _try_subsets
+    else:
+        search = _beam if n_picks <= MAX_BEAM_PICKS else _lazy_greedy
+        n_words = int(document.lengths[pool].sum())
+        for index in candidates:
+            if len(pool) >= max(BEAM_POOL, 2 * n_picks) and n_words >= POOL_FACTOR * length:
+                break
+            pool.append(index)
+            n_words += int(document.lengths[index])
+
+    lengths = document.lengths[pool]
+    if len(pool) <= (budget.sentences or 1) or lengths.sum() <= (budget.words or 0):
+        return pool
+    problem = _Problem(Expectation(document.words, scores.words, pool), lengths, budget, length)
+    return [pool[row] for row in search(problem)]
+
+
+def _try_subsets(problem: _Problem) -> list[int]:
+    members = _subsets(len(problem.lengths), problem.budget.sentences)
+    values = problem.value(
+        problem.expectation.of_sets(members), members @ problem.expectation.sizes
+    )
+    return list(np.flatnonzero(members[values.argmax()]))
+
+
+@cache
+def _subsets(n_candidates: int, size: int | None) -> Floats:
+    sizes = [size] if size else range(1, MAX_SUBSET + 1)
+    subsets = [subset for n in sizes for subset in combinations(range(n_candidates), n)]
+    return np.array([np.isin(range(n_candidates), subset) for subset in subsets], dtype=np.float32)
+
+
+class _State(NamedTuple):
+    value: float
+    rows: tuple[int, ...]
+    matches: float
+    held: Ints
+
+
+def _beam(problem: _Problem) -> list[int]:
+    expectation, budget = problem.expectation, problem.budget
+    beam = [_State(-math.inf, (), 0.0, np.zeros(expectation.n_terms, dtype=np.int64))]
+    best = beam[0]
+    while beam:
+        children: dict[tuple[int, ...], tuple[float, float, _State, int]] = {}
+        for state in beam:
+            rows = list(state.rows)
+            used = int(problem.lengths[rows].sum())
+            allowed = problem.lengths <= (budget.words or math.inf) - used
+            allowed[rows] = False
+            if len(rows) == budget.sentences:
+                allowed[:] = False
+            may_stop = budget.sentences is None and used >= FULL_ENOUGH * (budget.words or 0)
+            if (may_stop or not allowed.any()) and state.value > best.value:
+                best = state
+            matches = state.matches + expectation.gains(state.held)
+            values = problem.value(matches, expectation.sizes + expectation.sizes[rows].sum())
+            if may_stop:
+                allowed &= values > state.value
+            open_rows = np.flatnonzero(allowed)
+            for row in open_rows[np.argsort(-values[open_rows])[:BEAM_WIDTH]].tolist():
+                children[tuple(sorted([*rows, row]))] = values[row], matches[row], state, row
+        beam = []
+        for key in heapq.nlargest(BEAM_WIDTH, children, key=lambda rows: children[rows][0]):
+            value, total, parent, row = children[key]
+            beam.append(_State(value, key, total, parent.held.copy()))
+            expectation.add(beam[-1].held, row)
+    return list(best.rows)
+
+
+def _lazy_greedy(problem: _Problem) -> list[int]:
+    """Gains only shrink as the set grows, so a stale gain bounds the true one."""
+    expectation, budget = problem.expectation, problem.budget
+    held = np.zeros(expectation.n_terms, dtype=np.int64)
+    costs = expectation.sizes + expectation.sizes.mean() / 2 + 1  # No bargains in scraps.
+    heap = [(-rate, row) for row, rate in enumerate((expectation.gains(held) / costs).tolist())]
+    heapq.heapify(heap)
+    room = math.inf if budget.sentences else budget.words or problem.reference_length
+    chosen: list[int] = []
+    while heap and len(chosen) != budget.sentences:
+        _, row = heapq.heappop(heap)
+        if problem.lengths[row] > room:
+            continue
+        rate = expectation.gain(held, row) / costs[row]
+        if heap and rate < -heap[0][0]:
+            heapq.heappush(heap, (-rate, row))
+        else:
+            chosen.append(row)
+            expectation.add(held, row)
+            room -= int(problem.lengths[row])
+    return chosen

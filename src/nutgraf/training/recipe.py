@@ -1,0 +1,134 @@
+"""A recipe: everything about a training run except its data and its output folder."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from nutgraf.errors import NutgrafError
+from nutgraf.scoring.folder import ModelFolder
+from nutgraf.training.losses import LOSSES, Loss
+from nutgraf.training.networks import ENCODERS, HEADS
+from nutgraf.training.networks.parts import EncoderConfig, HeadConfig
+from nutgraf.training.settings import from_table, require_fraction, require_positive, suggest
+
+BUILT_IN = Path(__file__).parent / "recipes"
+
+_PARTS: dict[str, list[Any]] = {"encoder": ENCODERS, "head": HEADS, "loss": LOSSES}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """docs/training.md explains each key."""
+
+    name: str
+    init: str = ""
+    language: str = "en"
+    selector: Literal["coverage", "trigram", "top"] = "coverage"
+    n_sentences: int = 3
+
+    encoder: EncoderConfig
+    head: HeadConfig
+    loss: Loss
+
+    weights: dict[str, float] = field(default_factory=dict)
+    limit: int = 0
+    epochs: float = 1.0
+    steps: int = 0
+    batch_tokens: int = 12_000
+    accumulation: int = 1
+    size_exponent: float = 0.0
+
+    optimizer: Literal["adamw", "muon"] = "adamw"
+    learning_rate: float = 2.5e-3
+    learning_rates: dict[str, float] = field(default_factory=dict)
+    warmup: int = 50
+    weight_decay: float = 0.01
+    clip: float = 1.0
+    precision: Literal["no", "fp16", "bf16"] = "no"
+    seed: int = 0
+
+    validate_every: int = 1_000
+    validation_limit: int = 500
+    save_every: int = 200
+    keep_best: int = 1
+
+    def __post_init__(self) -> None:
+        require_positive(
+            self, "n_sentences", "epochs", "batch_tokens", "accumulation", "learning_rate"
+        )
+        require_positive(self, "validate_every", "save_every", "keep_best")
+        require_fraction(self, "size_exponent")
+
+    @classmethod
+    def from_dict(cls, table: Mapping[str, Any]) -> Self:
+        parts = {name: _build_part(name, table.get(name, {})) for name in _PARTS}
+        return from_table(cls, {**table, **parts})
+
+    def to_dict(self) -> dict[str, Any]:
+        table = asdict(self)
+        for name in _PARTS:
+            table[name] = {"kind": getattr(self, name).kind, **table[name]}
+        return table
+
+
+def load_recipe(name_or_path: str | Path, overrides: Iterable[str] = ()) -> Recipe:
+    """Read a built-in recipe or a TOML file, and apply KEY=VALUE overrides."""
+    path = _find(str(name_or_path))
+    try:
+        table = {"name": path.stem, **tomllib.loads(path.read_text(encoding="utf-8-sig"))}
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise NutgrafError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    changes = dict(map(_parse_override, overrides))
+    if init := changes.get("init", table.get("init")):
+        # The model to fine-tune decides the network, and what goes with it.
+        saved = ModelFolder.find(str(init)).manifest().recipe
+        table |= {key: saved[key] for key in _PARTS}
+        table = {key: saved[key] for key in ("language", "selector", "n_sentences")} | table
+    for key, value in changes.items():
+        _assign(table, key, value)
+    recipe = Recipe.from_dict(table)
+    return replace(recipe, encoder=recipe.encoder.resolve())
+
+
+def _find(name: str) -> Path:
+    built_in = {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
+    if Path(name).is_file():
+        return Path(name)
+    if name not in built_in:
+        raise NutgrafError(f"no recipe file or built-in recipe '{name}'{suggest(name, built_in)}")
+    return built_in[name]
+
+
+def _parse_override(override: str) -> tuple[str, Any]:
+    key, equals, text = (part.strip() for part in override.partition("="))
+    if not (key and equals):
+        raise NutgrafError(f"--set takes KEY=VALUE, not '{override}'")
+    try:
+        return key, tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, text  # A string needs no quotes.
+
+
+def _assign(table: dict[str, Any], key: str, value: Any) -> None:
+    section, dot, inner = key.partition(".")
+    if not dot:
+        table[key] = value
+        return
+    if not isinstance(table.setdefault(section, {}), dict):
+        raise NutgrafError(f"recipe key '{section}' is not a table, so there is no '{key}'")
+    if inner == "kind" and table[section].get("kind") != value:
+        table[section] = {}  # Another kind has other keys.
+    table[section][inner] = value
+
+
+def _build_part(name: str, table: Any) -> Any:
+    if not isinstance(table, dict):
+        raise NutgrafError(f"recipe key '{name}' must be a table, not {table!r}")
+    kinds = {config.kind: config for config in _PARTS[name]}
+    arguments = dict(table)
+    kind = str(arguments.pop("kind", _PARTS[name][0].kind))
+    if kind not in kinds:
+        raise NutgrafError(f"unknown {name} kind '{kind}'{suggest(kind, kinds)}")
+    return from_table(kinds[kind], arguments, prefix=f"{name}.")

@@ -1,0 +1,66 @@
+"""Writing a trained network as a model folder, with its card."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from nutgraf.scoring.folder import CARD, GRAPH, TOKENIZER, Manifest
+from nutgraf.scoring.onnx import build_featurizer
+from nutgraf.text.sentences import segment
+from nutgraf.training.corpora import Corpus
+from nutgraf.training.export import export_graph
+from nutgraf.training.networks.parts import Network
+from nutgraf.training.recipe import Recipe
+from nutgraf.training.validation import Figures, Validation
+
+_TRACED_SENTENCES = ["A graph is traced on this text.", "Any text would do.", "It is not kept."]
+
+
+def save_model(
+    network: Network, recipe: Recipe, tokenizer: Tokenizer, folder: Path, card: str
+) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    inputs = recipe.encoder.inputs()
+    _, traced = next(build_featurizer(inputs, tokenizer).windows(segment(_TRACED_SENTENCES, "en")))
+    export_graph(network, traced, folder / GRAPH)
+    (folder / TOKENIZER).write_text(tokenizer.to_str(), encoding="utf-8")
+    (folder / CARD).write_text(card, encoding="utf-8")
+    # The manifest comes last: with it, the folder is whole.
+    Manifest(
+        name=recipe.name,
+        language=recipe.language,
+        selector=recipe.selector,
+        n_sentences=recipe.n_sentences,
+        inputs=inputs,
+        recipe=replace(recipe, init=Path(recipe.init).name).to_dict(),
+    ).write(folder)
+
+
+def model_card(
+    recipe: Recipe, corpora: Sequence[Corpus], validation: Validation, step: int, figures: Figures
+) -> str:
+    origin = f", starting from `{Path(recipe.init).name}`" if recipe.init else ""
+    lines = [
+        f"# {recipe.name}",
+        "",
+        f"An extractive summarizer trained with `nutgraf train`{origin}. These are the weights of "
+        f"step {step:,}, and `nutgraf.json` holds the whole recipe.",
+        "",
+        "    nutgraf article.txt --model THIS_FOLDER",
+        "",
+        "| Training data | Documents | Weight |",
+        "|---|---|---|",
+        *(f"| {corpus.name} | {len(corpus.store):,} | {corpus.weight:g} |" for corpus in corpora),
+        "",
+        f"F1 by the `{validation.convention}` convention, on the data that chose this step:",
+        "",
+        "| Validation data | Documents | ROUGE-1 | ROUGE-2 | ROUGE-L |",
+        "|---|---|---|---|---|",
+        *(
+            f"| {name} | {len(validation.examples[name]):,} | {r1:.2f} | {r2:.2f} | {rl:.2f} |"
+            for name, (r1, r2, rl) in figures.items()
+        ),
+    ]
+    return "\n".join(lines) + "\n"

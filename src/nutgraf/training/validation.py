@@ -1,0 +1,73 @@
+"""Judging a network in training by the summaries that the real pipeline makes with it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from nutgraf.arrays import Arrays
+from nutgraf.errors import NutgrafError
+from nutgraf.evaluation.conventions import Convention
+from nutgraf.evaluation.rouge import rouge
+from nutgraf.scoring.network import NetworkScorer
+from nutgraf.scoring.onnx import build_featurizer
+from nutgraf.summarizer import Summarizer
+from nutgraf.text.sentences import segment
+from nutgraf.training.batches import collate
+from nutgraf.training.corpora import DataSet
+from nutgraf.training.networks.parts import Network
+from nutgraf.training.recipe import Recipe
+
+Figures = dict[str, list[float]]  # A data set's name to its ROUGE-1, -2 and -L F1, from 0 to 100.
+
+
+def torch_scorer(network: Network, recipe: Recipe, tokenizer: Tokenizer) -> NetworkScorer:
+    """The scorer that the exported model will be. The caller puts the network in eval mode."""
+
+    @torch.no_grad()
+    def run(inputs: Arrays) -> Arrays:
+        outputs = network(collate([inputs], next(network.parameters()).device))
+        return {name: output.float().cpu().numpy() for name, output in outputs.items()}
+
+    return NetworkScorer(
+        name=recipe.name,
+        selector=recipe.selector,
+        language=recipe.language,
+        n_sentences=recipe.n_sentences,
+        featurizer=build_featurizer(recipe.encoder.inputs(), tokenizer),
+        run=run,
+    )
+
+
+class Validation:
+    """Reads its data at once, so that a bad file stops a run before it has cost anything."""
+
+    def __init__(self, data_sets: Sequence[DataSet], recipe: Recipe) -> None:
+        self.convention: Convention = "rouge-1.5.5" if recipe.language == "en" else "unicode"
+        self._language = recipe.language
+        self.examples = {}
+        for data in data_sets:
+            pairs = [
+                (document, example.summary)
+                for example in data.examples(recipe.validation_limit)
+                if len(document := segment(example.text, recipe.language))
+            ]
+            if not pairs:
+                raise NutgrafError(f"{data.path} holds no document to validate on")
+            self.examples[data.name] = pairs
+
+    def __call__(self, scorer: NetworkScorer) -> Figures:
+        summarizer, figures = Summarizer(scorer), {}
+        for name, pairs in self.examples.items():
+            scores = [
+                rouge(summarizer.summarize(document).text, summary, self.convention, self._language)
+                for document, summary in pairs
+            ]
+            figures[name] = (100 * np.mean([[s.f1 for s in row] for row in scores], 0)).tolist()
+        return figures
+
+
+def overall(figures: Figures) -> float:
+    """Every data set and every measure counts the same."""
+    return float(np.mean(list(figures.values())))
