@@ -1,0 +1,8 @@
+"""Losses, by the `kind` that a recipe gives them. Each makes the labels that it needs."""
+
+from nutgraf.training.losses.base import Loss
+from nutgraf.training.losses.coverage import CoverageLoss
+
+__all__ = ["LOSSES", "Loss"]
+
+LOSSES: list[type[Loss]] = [CoverageLoss]
