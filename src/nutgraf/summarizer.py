@@ -125,6 +125,9 @@ class Summarizer:
             scorer = LexRank()
             selector = selector if options.select == "trigram" else scorer.selector
 
+        if selector not in SELECTORS:
+            raise NutgrafError(f"{scorer.name} cannot select by {selector}")
+
         own_scores = [scorer.score(part) for part in parts]
         scores = pool(document, own_scores) if len(parts) > 1 else own_scores[0]
         if options.query:

@@ -1,4 +1,4 @@
-"""The layout of plain text: which line breaks end a block, and which blocks are headings.
+"""The layout of plain text: which line breaks end a block, and which blocks are prose.
 
 Every function here reads text whose line ends are all "\\n" and whose quotes are straight.
 """
@@ -19,10 +19,13 @@ MAX_STACKED_HEADINGS = 3  # More short lines than this in a row are a list or a 
 MIN_WRAP_WIDTH = 30
 FULL_LINE = 0.8  # Of the widest line; proportional type and `fmt` leave a ragged edge.
 
+_PROMPTS = (">>> ", "$ ")
+_PLAIN_WORD = re.compile(r"(?<!\S)[\"(]?[A-Za-z][A-Za-z'-]*+[\").,;:?!]*+(?!\S)")
 _RULE = re.compile(r"(?:[-=~_*#+^─━═] ?){3,}+")
+_NUMBER = r"(?:\d{1,3}\.){1,4}|[a-z]\.(?= +[A-Z])|\(?(?:\d{1,3}|[a-z]|[ivx]+)\)"
 _MARKER = re.compile(
     r"(?:[•◦▪▫■□●○‣⁃∙·・►▶➢➤✓✔☐\uf0a7\uf0b7] *+"
-    r"|(?:[-–—*+>]|(?P<hashes>#{1,6})|(?P<number>\d{1,3}\.|\(?(?:\d{1,3}|[a-z]|[ivx]+)\))) ++"
+    rf"|(?:[-–—*+>]|(?P<hashes>#{{1,6}})|(?P<number>{_NUMBER})) ++"
     r")(?:\[[ x]\] ++)?(?=\S)"
 )
 
@@ -52,20 +55,10 @@ def find_blocks(text: str) -> list[Block]:
     return [block for lines in paragraphs for block in _blocks(lines, wrapped)]
 
 
-def without_headings(text: str, blocks: list[Block]) -> list[Block]:
-    """Drop short, unfinished blocks that stand above others, unless they are most of the text."""
-    listed = [False, *(block.marker is not None for block in blocks), False]
-    headlike = [
-        _looks_like_heading(text[block.start : block.end], block.marker, before or after)
-        for block, before, after in zip(blocks, listed, listed[2:], strict=False)
-    ]
-    body: list[Block] = []
-    for is_headlike, pairs in groupby(zip(headlike, blocks, strict=True), key=lambda pair: pair[0]):
-        run = [block for _, block in pairs]
-        opens, closes = run[0] is blocks[0], run[-1] is blocks[-1]
-        if not is_headlike or closes or (len(run) > MAX_STACKED_HEADINGS and not opens):
-            body += run
-    return body if 3 * _size(body) > _size(blocks) else blocks
+def find_prose(text: str, blocks: list[Block]) -> list[Block]:
+    """Drop headings, tables and code, unless they are most of the text."""
+    prose = [block for block in _without_headings(text, blocks) if not _is_data(text, block)]
+    return prose if 3 * _size(prose) > _size(blocks) else blocks
 
 
 def is_finished(text: str) -> bool:
@@ -144,6 +137,21 @@ def _runs_on(line: _Line, following: _Line) -> bool:
     return line.text[-1] in ",，、" or (following.text[0].islower() and not is_finished(line.text))
 
 
+def _without_headings(text: str, blocks: list[Block]) -> list[Block]:
+    listed = [False, *(block.marker is not None for block in blocks), False]
+    headlike = [
+        _looks_like_heading(text[block.start : block.end], block.marker, before or after)
+        for block, before, after in zip(blocks, listed, listed[2:], strict=False)
+    ]
+    body: list[Block] = []
+    for is_headlike, pairs in groupby(zip(headlike, blocks, strict=True), key=lambda pair: pair[0]):
+        run = [block for _, block in pairs]
+        opens, closes = run[0] is blocks[0], run[-1] is blocks[-1]
+        if not is_headlike or closes or (len(run) > MAX_STACKED_HEADINGS and not opens):
+            body += run
+    return body
+
+
 def _looks_like_heading(text: str, marker: re.Match[str] | None, beside_item: bool) -> bool:
     if marker and marker["hashes"]:
         return True
@@ -154,6 +162,16 @@ def _looks_like_heading(text: str, marker: re.Match[str] | None, beside_item: bo
     limit = MAX_LABEL_WORDS if _ends_clause(text) and not text.istitle() else MAX_HEADING_WORDS
     # Without spaces, `count_words` counts characters, and a word has about two.
     return len(text.split(maxsplit=limit)) <= limit and count_words(text) <= 2 * limit
+
+
+def _is_data(text: str, block: Block) -> bool:
+    """A typed command, or an unfinished block with more numbers and symbols than words."""
+    content = text[block.start : block.end]
+    if content.startswith(_PROMPTS):
+        return True
+    if block.marker or is_finished(content) or not content.isascii():
+        return False
+    return 2 * len(_PLAIN_WORD.findall(content)) < len(content.split())
 
 
 def _size(blocks: list[Block]) -> int:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from nutgraf.document import Document, Source
 from nutgraf.errors import NutgrafError
 from nutgraf.text.language import detect_language
-from nutgraf.text.layout import STOPS, find_blocks, without_headings
+from nutgraf.text.layout import STOPS, find_blocks, find_prose
 from nutgraf.text.scripts import WORD, count_words
 from nutgraf.text.stops import Stops
 
@@ -47,7 +47,7 @@ _BREAKS = [
 def segment(text: Text, language: str | None = None) -> Document:
     """Split raw text into sentences. A list is taken as split already, and joined by newlines.
 
-    Headings and list markers are left out. With no language given, it is detected.
+    Headings, tables and list markers are left out. With no language given, it is detected.
     """
     if isinstance(text, Document):
         return text if language in (None, text.language) else replace(text, language=str(language))
@@ -57,7 +57,7 @@ def segment(text: Text, language: str | None = None) -> Document:
         return _join(_check_sentences(text), language)
     language = language or detect_language(text.text)
     spans = _spans(
-        _blank(_plain(text.text), text.headings), language, guess_headings=not text.headings
+        _blank(_plain(text.text), text.headings), language, guess_layout=not text.headings
     )
     if not spans and text.headings:
         return segment(replace(text, headings=()), language)
@@ -103,10 +103,10 @@ def _blank(text: str, spans: Iterable[Span]) -> str:
     return "".join([*parts, text[position:]])[: len(text)]
 
 
-def _spans(text: str, language: str, *, guess_headings: bool) -> tuple[Span, ...]:
+def _spans(text: str, language: str, *, guess_layout: bool) -> tuple[Span, ...]:
     blocks = [block for block in find_blocks(text) if _has_word(text, block.start, block.end)]
-    if guess_headings:
-        blocks = without_headings(text, blocks)
+    if guess_layout:
+        blocks = find_prose(text, blocks)
     flat = text.replace("\n", " ")
     stops = Stops(flat, language)
     spans: list[Span] = []
@@ -116,7 +116,8 @@ def _spans(text: str, language: str, *, guess_headings: bool) -> tuple[Span, ...
                 start = flat.index(run[0], start)
                 spans += _capped(flat, start, start + len(run))
             start = stop
-    return tuple(spans)
+    # "1. :" has a word, but only in what was taken for a list marker.
+    return tuple(spans or _capped(flat, len(flat) - len(flat.lstrip()), len(flat.rstrip())))
 
 
 def _capped(text: str, start: int, end: int) -> Iterator[Span]:

@@ -12,7 +12,12 @@ from nutgraf.text.language import is_function_word
 STEP_WIDTH = 3_000
 WINDOW_WIDTH = 2 * STEP_WIDTH
 
-_ELLIPSIS = re.compile(r"…(?= +[A-Z])")
+# Stops that sentencex misses: "…", and ordinary words that it takes for abbreviations.
+_MISSED_STOP = re.compile(
+    r"[.…](?:(?<=…)|(?<= (?:no|me|ok)\.)|(?<= (?:art|fed|ill|may|ore)\.)|(?<= miss\.))"
+    r"(?= ++[A-Z][a-z ])"
+)
+_AFTER_WIDE_STOP = re.compile("([。！？])[a-z0-9]")  # It wants a capital here, even in Japanese.
 _ASIDE = re.compile(r" *+\([^()]*+(?<=[.!?])\)(?= +[\"'A-Z])")
 _LIST_NUMBER_OR_INITIAL = re.compile(r" *+\(?(?:\d{1,3}(?:\.\d{1,3})*+|[A-Z]|[IVX]{2,4})\.\)? *")
 _SAID = "(?:said|says|asked|asks|wrote|added|replied|shouted|tweeted)"
@@ -20,6 +25,7 @@ _ATTRIBUTION = re.compile(rf"(?i)(?<=[?!][\"']) ++(?:{_SAID} |(?:\w++ ++){{1,3}}
 _JAPANESE_ATTRIBUTION = re.compile(r"(?<=[」』\"])(?:と|って)")
 _UNSPACED_STOP = re.compile(r"\.(?<=\w\.)([^\W\d_a-z]\w*+)")
 _INITIAL = re.compile(r"(?<=\b[A-Z])\.")
+_INSIDE_CODE = re.compile(r"(?<=[.!?])[a-z\d=_&*/\[(<{-]")
 _ADDRESS_END = re.compile(r"(?i)(?:com|org|net|gov|edu|io|js|html?|pdf|txt|md|exe)\b|\w++[(/]")
 
 
@@ -27,7 +33,9 @@ class Stops:
     """Finds the ends of sentences in a text that has straight quotes and no line breaks."""
 
     def __init__(self, text: str, language: str) -> None:
-        self.text = _ELLIPSIS.sub(".", text) if "…" in text else text
+        self.text = _MISSED_STOP.sub("!", text)
+        if not text.isascii():
+            self.text = _AFTER_WIDE_STOP.sub(r"\1X", self.text)
         self.language = language
 
     def within(self, start: int, end: int) -> Iterator[int]:
@@ -58,6 +66,8 @@ class Stops:
         while stop > start and text[stop - 1] == " ":
             stop -= 1
         if stop - start < 20 and _LIST_NUMBER_OR_INITIAL.fullmatch(text, start, stop):
+            return False
+        if _INSIDE_CODE.match(text, stop):
             return False
         if unspaced := _UNSPACED_STOP.match(text, stop - 1):
             if _INITIAL.match(text, stop - 1) or _ADDRESS_END.match(text, stop):
