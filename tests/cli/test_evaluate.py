@@ -3,10 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from nutgraf import NutgrafError, Summarizer
+from nutgraf import Summarizer
 from nutgraf.cli import main
 from nutgraf.scoring import Scores
-from nutgraf.selection import SELECTORS
 
 ROWS = [
     {
@@ -123,11 +122,7 @@ def test_select_changes_a_model_but_not_lead_or_oracle(figures):
 
 
 @pytest.mark.usefixtures("any_name_is_a_model")
-def test_model_that_cannot_use_the_selector_keeps_its_own(run, monkeypatch):
-    def refuse(document, scores, budget):
-        raise NutgrafError("this model has no word probabilities")
-
-    monkeypatch.setitem(SELECTORS, "coverage", refuse)
+def test_model_that_cannot_use_the_selector_keeps_its_own(run):
     status, output, errors = run("--model last --sentences 1 --select coverage")
     assert status == 0
     assert "47.50" in output

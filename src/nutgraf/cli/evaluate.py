@@ -53,10 +53,8 @@ def evaluate(
     """Score models against reference summaries, with ROUGE."""
     from nutgraf import evaluation
     from nutgraf.corpus import read_examples
-    from nutgraf.evaluation.conventions import language_code
     from nutgraf.evaluation.systems import load_systems
 
-    language = None if language is None else language_code(language)
     settings = {"sentences": sentences, "words": words, "ratio": ratio, "select": select}
     options = Options(
         sentences=sentences, words=words, ratio=ratio, select=select, language=language

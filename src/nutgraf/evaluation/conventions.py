@@ -8,6 +8,7 @@ from typing import Literal, get_args
 
 from nutgraf.errors import NutgrafError
 from nutgraf.evaluation.porter import NltkPorter, PerlPorter
+from nutgraf.options import Options
 from nutgraf.text.words import split_words, stem
 
 Convention = Literal["rouge-1.5.5", "rouge-score", "unicode"]
@@ -23,9 +24,7 @@ def check_convention(convention: str) -> None:
 
 def language_code(language: str) -> str:
     """`de` for `DE` and `de-AT` too, which would otherwise go unstemmed without a sign."""
-    if tag := re.fullmatch(r"([a-z]{2,3})([-_][a-z0-9]+)*", language.lower()):
-        return tag[1]
-    raise NutgrafError(f"language must be a code such as en or de, not {language!r}")
+    return Options(language=language).language or "en"
 
 
 def tokenize(sentence: str, convention: Convention, language: str = "en") -> list[str]:
