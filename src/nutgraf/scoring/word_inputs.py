@@ -15,7 +15,7 @@ from nutgraf.text.features import sentence_features, word_features
 class WordFeaturizer:
     def __init__(self, tokenizer: Tokenizer, *, window: int) -> None:
         self._tokenizer = tokenizer
-        self._window = window
+        self._window, self._context = window, window // 50
         self._describe = lru_cache(maxsize=2**17)(self._describe_form)
 
     def windows(self, document: Document) -> Iterator[tuple[Window, Arrays]]:
@@ -25,7 +25,7 @@ class WordFeaturizer:
         # Counts and positions are the whole document's, so a later window is not taken for a start.
         of_words = word_features(words, described[:, 2]).astype(np.uint8)
         of_sentences = sentence_features(words).astype(np.uint8)
-        for window in cut_windows(words.lengths, self._window, context=self._window // 50):
+        for window in cut_windows(words.lengths, self._window, self._context):
             start, stop = window.sentences.start, window.sentences.stop
             inside = slice(words.starts[start], words.starts[stop])
             _, stems, counts = np.unique(

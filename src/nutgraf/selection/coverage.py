@@ -1,6 +1,6 @@
 """Selection by expected coverage: the set of sentences with the highest expected ROUGE.
 
-value(S) = expected matches of S / (words in S + words in the reference)
+value(S) = (expected matches of S - the cost of its flaws) / (words in S + words in the reference)
 
 Short summaries try every subset of the best few sentences, longer ones use a beam, and those of
 hundreds of sentences are built greedily.
@@ -8,7 +8,6 @@ hundreds of sentences are built greedily.
 
 import heapq
 import math
-from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, islice
 from typing import NamedTuple
@@ -21,27 +20,43 @@ from nutgraf.errors import NutgrafError
 from nutgraf.scoring.scores import Scores
 from nutgraf.selection.expectation import Expectation
 from nutgraf.selection.ranked import ranking
+from nutgraf.text.cohesion import find_flaws
 
 SUBSET_POOL, MAX_SUBSET = 8, 4
-BEAM_POOL, BEAM_WIDTH, MAX_BEAM_PICKS = 30, 4, 24
+BEAM_POOL, MAX_BEAM_POOL, BEAM_WIDTH = 30, 100, 4
 POOL_FACTOR = 3  # A long summary chooses from this many times its own length.
 FULL_ENOUGH = 0.8  # Past this share of a word budget, a sentence has to earn its place.
+# In expected matches, of which a sentence brings about ten.
+SCRAP_COST = 1.0
+LEANING_COST = 0.6  # Waived when the sentence before it is chosen too.
 
 
-@dataclass(frozen=True)
 class _Problem:
-    expectation: Expectation
-    lengths: Ints  # (n_candidates,) As a word budget counts them.
-    budget: Budget
-    reference_length: float
+    def __init__(
+        self, document: Document, words: Floats, pool: list[int], budget: Budget, length: float
+    ) -> None:
+        self.expectation = Expectation(document.words, words, pool)
+        self.lengths = document.lengths[pool]  # As a word budget counts them.
+        self.budget, self.reference_length = budget, length
+        flaws = find_flaws(document, pool)
+        self.costs = SCRAP_COST * flaws.scrap + LEANING_COST * flaws.leans
+        row_of = {index: row for row, index in enumerate(pool)}
+        supported = [row for row in np.flatnonzero(flaws.leans) if pool[row] - 1 in row_of]
+        self._leaning = np.array(supported, dtype=np.int64)
+        self._support = np.array([row_of[pool[row] - 1] for row in supported], dtype=np.int64)
 
-    def value(self, matches: Floats, sizes: Floats | Ints) -> Floats:
-        return matches / (sizes + self.reference_length)
+    def values(self, members: Floats, matches: Floats) -> Floats:
+        """The value of each row of a (n_sets, n_candidates) matrix of zeros and ones."""
+        n_waived = (members[:, self._leaning] * members[:, self._support]).sum(axis=1)
+        net = matches - members @ self.costs + LEANING_COST * n_waived
+        return np.asarray(net / (members @ self.expectation.sizes + self.reference_length))
 
 
 def select_coverage(document: Document, scores: Scores, budget: Budget) -> list[int]:
     if scores.words is None or scores.length is None:
         raise NutgrafError("coverage selection needs a model with a coverage head: try trigram")
+    if budget.words is not None:
+        budget = Budget(words=min(budget.words, int(document.lengths.sum())))
     room = budget.words or math.inf
     candidates = (index for index in ranking(document, scores) if document.lengths[index] <= room)
     pool = list(islice(candidates, SUBSET_POOL))
@@ -50,33 +65,30 @@ def select_coverage(document: Document, scores: Scores, budget: Budget) -> list[
 
     typical = max(float(document.lengths[pool].mean()), 1.0)
     n_wanted = min(budget.sentences or len(document), len(document))
-    length = min(budget.words or scores.length, 1e9)
+    length = budget.words or scores.length
     if budget.sentences is not None:
         length = max(length, (n_wanted - 2) * typical)
     n_picks = n_wanted if budget.sentences else length / typical
     if budget.words is None and n_picks <= MAX_SUBSET - (budget.sentences is None):
         search = _try_subsets
     else:
-        search = _beam if n_picks <= MAX_BEAM_PICKS else _lazy_greedy
         n_words = int(document.lengths[pool].sum())
         for index in candidates:
             if len(pool) >= max(BEAM_POOL, 2 * n_picks) and n_words >= POOL_FACTOR * length:
                 break
             pool.append(index)
             n_words += int(document.lengths[index])
+        search = _beam if len(pool) <= MAX_BEAM_POOL else _lazy_greedy
 
-    lengths = document.lengths[pool]
-    if len(pool) <= (budget.sentences or 1) or lengths.sum() <= (budget.words or 0):
+    if len(pool) <= (budget.sentences or 1) or document.lengths[pool].sum() <= (budget.words or 0):
         return pool
-    problem = _Problem(Expectation(document.words, scores.words, pool), lengths, budget, length)
+    problem = _Problem(document, scores.words, pool, budget, length)
     return [pool[row] for row in search(problem)]
 
 
 def _try_subsets(problem: _Problem) -> list[int]:
     members = _subsets(len(problem.lengths), problem.budget.sentences)
-    values = problem.value(
-        problem.expectation.of_sets(members), members @ problem.expectation.sizes
-    )
+    values = problem.values(members, problem.expectation.of_sets(members))
     return list(np.flatnonzero(members[values.argmax()]))
 
 
@@ -111,7 +123,9 @@ def _beam(problem: _Problem) -> list[int]:
             if (may_stop or not allowed.any()) and state.value > best.value:
                 best = state
             matches = state.matches + expectation.gains(state.held)
-            values = problem.value(matches, expectation.sizes + expectation.sizes[rows].sum())
+            members = np.eye(len(allowed))
+            members[:, rows] = 1
+            values = problem.values(members, matches)
             if may_stop:
                 allowed &= values > state.value
             open_rows = np.flatnonzero(allowed)
@@ -129,8 +143,9 @@ def _lazy_greedy(problem: _Problem) -> list[int]:
     """Gains only shrink as the set grows, so a stale gain bounds the true one."""
     expectation, budget = problem.expectation, problem.budget
     held = np.zeros(expectation.n_terms, dtype=np.int64)
-    costs = expectation.sizes + expectation.sizes.mean() / 2 + 1  # No bargains in scraps.
-    heap = [(-rate, row) for row, rate in enumerate((expectation.gains(held) / costs).tolist())]
+    prices = expectation.sizes + expectation.sizes.mean() / 2 + 1  # No bargains in tiny sentences.
+    rates = (expectation.gains(held) - problem.costs) / prices
+    heap = [(-rate, row) for row, rate in enumerate(rates.tolist())]
     heapq.heapify(heap)
     room = math.inf if budget.sentences else budget.words or problem.reference_length
     chosen: list[int] = []
@@ -138,7 +153,7 @@ def _lazy_greedy(problem: _Problem) -> list[int]:
         _, row = heapq.heappop(heap)
         if problem.lengths[row] > room:
             continue
-        rate = expectation.gain(held, row) / costs[row]
+        rate = (expectation.gain(held, row) - problem.costs[row]) / prices[row]
         if heap and rate < -heap[0][0]:
             heapq.heappush(heap, (-rate, row))
         else:

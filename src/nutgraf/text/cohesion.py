@@ -1,0 +1,66 @@
+"""Cues that an English sentence will not read well away from its place."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from nutgraf.arrays import Floats
+from nutgraf.document import Document
+from nutgraf.text.words import normalize
+
+_MIN_WORDS = 5
+
+_BACKWARD_OPENING = re.compile(
+    r"""(?:he|she|they|his|her|their|its|these|those|that|such|both|neither|others|another
+        |this(?!\ (?:paper|article|study|report|work|document|manual|guide|book|chapter|section
+                  |case|appeal|is\ (?:an\ appeal|an\ application|the\ moment)
+                  |week|weekend|month|year|morning)\b)
+        |it(?!\ (?:is|was|s|has\ been)\ \w+\ (?:that|to)\b)
+        |but|and|or|so|yet|however|also|instead|meanwhile|nevertheless|nonetheless|moreover
+        |furthermore|therefore|thus|hence|then|still|likewise|similarly|otherwise|consequently
+        |in\ (?:addition|contrast|other\ words)(?!\ to)|as\ a\ result(?!\ of)
+        |for\ (?:example|instance)|on\ the\ other\ hand|the\ latter)\b""",
+    re.VERBOSE,
+)
+_FURNITURE = re.compile(
+    r"""^(?:photo(?:graph)?|image|picture|pictured|video|figure|fig|table|source|credit|read(?:\ more)?
+          |watch|related|see\ also|published|updated|editor's\ note)\b[\s\d.]*:
+      | ^(?:copyright\b|©|last\ updated\b)
+      | \(\s*(?:pictured|file\ (?:photo|image|picture)|stock\ (?:photo|image)|left|right|above|below
+             |cent(?:re|er))\b[^)]{0,60}\)
+      | ,\ (?:pictured\b|(?:left|right|cent(?:re|er)),)
+      | \b(?:click\ here|scroll\ down|all\ rights\ reserved|contributed\ to\ this\ (?:report|story))""",
+    re.VERBOSE,
+)
+_UNFINISHED = re.compile(r"(?:[\w,:;]|\w\))\s*$")
+
+
+class Flaws(NamedTuple):
+    """Ones and zeros, for each sentence asked about."""
+
+    leans: Floats  # It opens by pointing back: "He", "But", "This".
+    scrap: Floats  # It is a caption, a byline or a fragment.
+
+
+def find_flaws(document: Document, indices: list[int]) -> Flaws:
+    if document.language != "en":
+        return Flaws(np.zeros(len(indices)), np.zeros(len(indices)))
+    return Flaws(
+        np.array([_leans(document, index) for index in indices], dtype=float),
+        np.array([_is_scrap(document, index) for index in indices], dtype=float),
+    )
+
+
+def _leans(document: Document, index: int) -> bool:
+    opening = " ".join(document.words.forms[document.words.of_sentence(index)][:6])
+    return index > 0 and _BACKWARD_OPENING.match(opening) is not None
+
+
+def _is_scrap(document: Document, index: int) -> bool:
+    text = normalize(document.sentences[index])
+    return bool(
+        document.words.lengths[index] < _MIN_WORDS
+        or _UNFINISHED.search(text[-3:])
+        or _FURNITURE.search(text)
+    )
