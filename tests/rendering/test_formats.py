@@ -55,5 +55,5 @@ def test_control_characters_are_not_passed_on(render):
     output = render(
         LEAD.combine({"a\x1bb": "The \x1b[31mred\x07 \x9b2J boat \u202e left \ud800 now."})
     )
-    assert "boat" in output
+    assert "The red" in output
     assert not set(output) & set("\x1b\x07\x9b\u202e\ud800")

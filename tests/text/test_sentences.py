@@ -44,6 +44,7 @@ def requote(opening, closing):
 SAVED = {
     "clean": ARTICLE,
     "crlf": ARTICLE.replace("\n", "\r\n"),
+    "colour codes": "\n\n".join(f"\x1b[1;32m{block}\x1b[0m" for block in BLOCKS),
     "lone cr": ARTICLE.replace("\n", "\r"),
     "byte order mark": "\ufeff" + ARTICLE,
     "a paragraph a line": "\n".join(BLOCKS),

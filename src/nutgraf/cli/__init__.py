@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import typer
 
@@ -10,7 +10,7 @@ from nutgraf.cli import batch, evaluate, serve, summarize, train
 from nutgraf.cli.console import prepare_output, report_error
 from nutgraf.errors import NutgrafError
 
-COMMANDS = [
+COMMANDS: list[Callable[..., object]] = [
     summarize.summarize,
     batch.batch,
     evaluate.evaluate,

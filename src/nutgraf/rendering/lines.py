@@ -3,7 +3,7 @@
 import re
 
 from nutgraf.document import Sentence, Summary
-from nutgraf.text.scripts import one_line
+from nutgraf.text.scripts import COLOUR_CODE, one_line
 
 # Controls would drive a terminal, overrides reverse what follows, and surrogates cannot be encoded.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202d\u202e\ud800-\udfff]")
@@ -32,11 +32,12 @@ def as_markdown(summary: Summary, *, titled: bool = False) -> str:
 
 def place(sentence: Sentence) -> str:
     """Its source and page, as far as it has them."""
-    return ", ".join(filter(None, [sentence.source, sentence.page and f"p. {sentence.page}"]))
+    page = f"p. {sentence.page}" if sentence.page else None
+    return ", ".join(filter(None, [sentence.source, page]))
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("\ufffd", text)
+    return _UNPRINTABLE.sub("\ufffd", COLOUR_CODE.sub("", text))
 
 
 def _escape(text: str) -> str:

@@ -11,6 +11,7 @@ UNSPACED_LANGUAGES = frozenset({"ja", "km", "lo", "my", "th", "zh"})
 _WIDE_PUNCTUATION = "\u3001-\u303f\uff01-\uff0f\uff1a-\uff1f"
 
 WORD = re.compile(rf"[{UNSPACED}][{_WIDE_PUNCTUATION}]*|[^\s{UNSPACED}]+")
+COLOUR_CODE = re.compile("\x1b\\[[0-9;]*+[mK]")  # From a program that expected a terminal.
 _UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 _UNSPACED_WRAP = re.compile(
     rf"(?<=[{UNSPACED}{_WIDE_PUNCTUATION}])[\r\n]\s*+(?=[{UNSPACED}{_WIDE_PUNCTUATION}])"

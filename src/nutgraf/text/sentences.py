@@ -11,7 +11,7 @@ from nutgraf.document import Document, Source
 from nutgraf.errors import NutgrafError
 from nutgraf.text.language import detect_language
 from nutgraf.text.layout import STOPS, find_blocks, find_prose
-from nutgraf.text.scripts import WORD, count_words
+from nutgraf.text.scripts import COLOUR_CODE, WORD, count_words
 from nutgraf.text.stops import Stops
 
 Text: TypeAlias = str | Sequence[str] | Source | Document
@@ -91,11 +91,13 @@ def _join(sentences: list[str], language: str | None) -> Document:
 
 def _plain(text: str) -> str:
     """A copy with the same offsets, and one kind each of line end, space and quote."""
-    return _NOT_PLAIN.sub(lambda mark: _PLAIN.get(mark[0], " "), text.replace("\r\n", " \n"))
+    text = COLOUR_CODE.sub(lambda code: " " * len(code[0]), text.replace("\r\n", " \n"))
+    return _NOT_PLAIN.sub(lambda mark: _PLAIN.get(mark[0], " "), text)
 
 
 def _blank(text: str, spans: Iterable[Span]) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for start, end in sorted(spans):
         start, end = max(start, position), max(end, position)
         parts += text[position:start], "\n" * (end - start)

@@ -34,7 +34,7 @@ class Stops:
 
     def __init__(self, text: str, language: str) -> None:
         self.text = _MISSED_STOP.sub("!", text)
-        if not text.isascii():
+        if "。" in text:
             self.text = _AFTER_WIDE_STOP.sub(r"\1X", self.text)
         self.language = language
 
