@@ -16,7 +16,7 @@ class NetworkScorer:
     """Runs a network over a document's windows and joins what each one keeps.
 
     `run` gives the logits of `sentences` and, from a coverage head, of `words`, with the log
-    `length` of a summary.
+    `length` of a summary. A sentence that no window reads scores 0, and every other more.
     """
 
     name: str
@@ -33,11 +33,14 @@ class NetworkScorer:
         log_lengths = []
         for window, inputs in self.featurizer.windows(document):
             outputs = self.run(inputs)
-            first, start, stop = window.sentences.start, window.kept.start, window.kept.stop
-            sentences[start:stop] = _sigmoid(outputs["sentences"][start - first : stop - first])
+            read = np.array(window.read)
+            kept = (window.kept.start <= read) & (read < window.kept.stop)
+            sentences[read[kept]] = _sigmoid(outputs["sentences"][kept])
             if "words" in outputs:
-                kept = slice(starts[start] - starts[first], starts[stop] - starts[first])
-                words[starts[start] : starts[stop]] = _sigmoid(outputs["words"][kept])
+                owner = inputs["word_sentence"]
+                shifts = starts[read + 1] - inputs["sentence_sizes"].cumsum()
+                rows = np.flatnonzero(kept[owner])
+                words[rows + shifts[owner[rows]]] = _sigmoid(outputs["words"][rows])
                 log_lengths.append(outputs["length"][0])
         if not log_lengths:
             return Scores(sentences, n_sentences=self.n_sentences)

@@ -11,16 +11,23 @@ from nutgraf.arrays import Arrays
 from nutgraf.errors import NutgrafError
 from nutgraf.scoring.folder import GRAPH, MANIFEST, ModelFolder
 from nutgraf.scoring.network import NetworkScorer
+from nutgraf.scoring.piece_inputs import PieceFeaturizer
 from nutgraf.scoring.windows import Featurizer
 from nutgraf.scoring.word_inputs import WordFeaturizer
 
-FEATURIZERS: dict[str, Callable[..., Featurizer]] = {"words": WordFeaturizer}
+FEATURIZERS: dict[str, Callable[..., Featurizer]] = {
+    "words": WordFeaturizer,
+    "pieces": PieceFeaturizer,
+}
 
 
 def load_model(folder: ModelFolder, n_threads: int = 1) -> NetworkScorer:
     manifest, tokenizer = folder.manifest(), folder.tokenizer()
     with folder.reading(MANIFEST):
         featurizer = build_featurizer(manifest.inputs, tokenizer)
+    if isinstance(featurizer, WordFeaturizer):
+        # This graph sums rows with ScatterND, which loses additions on several threads.
+        n_threads = 1
     with folder.reading(GRAPH) as path:
         run = open_graph(path, n_threads)
     return NetworkScorer(

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import metadata
 from itertools import islice
 from pathlib import Path
@@ -93,5 +93,8 @@ def _label(
         document = segment(example.text, recipe.language)
         if len(document.words) and example.summary.strip():
             window, inputs = next(featurizer.windows(document))
-            labels = recipe.loss.labels(document, example.summary, window.sentences)
+            if window.skipped:
+                spans = [s for index, s in enumerate(document.spans) if index not in window.skipped]
+                document = replace(document, spans=tuple(spans))
+            labels = recipe.loss.labels(document, example.summary, range(len(window.read)))
             yield window.size, inputs | labels

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,7 @@ def export_graph(network: Network, inputs: Arrays, path: Path) -> None:
             dynamic_axes=axes,
             opset_version=_OPSET,
             export_params=False,
+            keep_initializers_as_inputs=True,  # Or weights that happen to be equal are merged.
             do_constant_folding=False,
             dynamo=False,
         )
@@ -98,15 +100,24 @@ def _embed_weights(graph: onnx.GraphProto, weights: dict[str, Tensor]) -> None:
             output, node.output[0] = node.output[0], f"{node.output[0]}:half"
             nodes += [node, _widen(node.output[0], output)]
             continue
-        for position, name in enumerate(node.input):
-            if name in halved:
-                node.input[position] = f"{name}:float"
-                if name not in widened:
-                    widened.add(name)
-                    nodes.append(_widen(name, f"{name}:float"))
+        for user in _with_inner_nodes(node):
+            for position, name in enumerate(user.input):
+                if name in halved:
+                    user.input[position] = f"{name}:float"
+                    if name not in widened:
+                        widened.add(name)
+                        nodes.append(_widen(name, f"{name}:float"))
         nodes.append(node)
     del graph.node[:]
     graph.node.extend(nodes)
+
+
+def _with_inner_nodes(node: onnx.NodeProto) -> Iterator[onnx.NodeProto]:
+    """A node, and those in its body if it is a loop or a branch."""
+    yield node
+    for attribute in node.attribute:
+        for inner in attribute.g.node:
+            yield from _with_inner_nodes(inner)
 
 
 def _widen(source: str, target: str) -> onnx.NodeProto:

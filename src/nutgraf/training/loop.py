@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from nutgraf.training.optimizer import build_optimizer, set_rates
 from nutgraf.training.progress import StepProgress, say
 from nutgraf.training.recipe import Recipe
 from nutgraf.training.saving import model_card, save_model
-from nutgraf.training.validation import Validation, overall, torch_scorer
+from nutgraf.training.validation import Validation, mean_losses, overall, torch_scorer
 
 
 def count_parameters(recipe: Recipe) -> int:
@@ -66,6 +67,9 @@ class Trainer:
             self.checkpoints.claim(run)
             cache = cache or default_cache()
             self.corpora = [load_corpus(data, recipe, self.tokenizer, cache) for data in train]
+            held_out = validation if recipe.best_by == "loss" else []
+            limited = replace(recipe, limit=recipe.validation_limit)
+            self.held_out = [load_corpus(data, limited, self.tokenizer, cache) for data in held_out]
         self.steps = plan_steps(self.corpora, recipe)
         self.history = self.checkpoints.restore(self.network, optimizer) or History()
         self.wrapped, self.optimizer = self.accelerator.prepare(self.network, optimizer)
@@ -132,16 +136,22 @@ class Trainer:
         return torch.tensor([max(pick.size, 1) ** self.recipe.size_exponent for pick in picks])
 
     def _validate(self, step: int) -> None:
-        figures = self.validation(torch_scorer(self.network.eval(), self.recipe, self.tokenizer))
-        for name, scores in figures.items():
-            say(f"step {step:,}  {name}  ROUGE {' / '.join(f'{f1:.2f}' for f1 in scores)}")
+        network, recipe = self.network.eval(), self.recipe
+        if recipe.best_by == "loss":
+            figures, label, digits = mean_losses(network, recipe, self.held_out), "loss", 4
+        else:
+            figures = self.validation(torch_scorer(network, recipe, self.tokenizer))
+            label, digits = "ROUGE", 2
+        for name, row in figures.items():
+            say(f"step {step:,}  {name}  {label} {' / '.join(f'{x:.{digits}f}' for x in row)}")
         self.history.figures[step] = figures
         if step in self._best_steps():
             self.checkpoints.save_weights(self.network, step)
 
     def _best_steps(self) -> list[int]:
         figures = self.history.figures
-        ranked = sorted(figures, key=lambda step: (overall(figures[step]), step), reverse=True)
+        sign = -1 if self.recipe.best_by == "loss" else 1
+        ranked = sorted(figures, key=lambda at: (sign * overall(figures[at]), at), reverse=True)
         return ranked[: self.recipe.keep_best]
 
     def _finish(self) -> None:

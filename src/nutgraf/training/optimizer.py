@@ -5,8 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from nutgraf.errors import NutgrafError
 from nutgraf.scoring.scores import N_WORD_OUTPUTS
 from nutgraf.training.recipe import Recipe
+from nutgraf.training.settings import suggest
 
 _MOMENTUM = 0.95
 
@@ -49,6 +51,7 @@ def _orthogonalize(matrix: Tensor) -> Tensor:
 
 def build_optimizer(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
     """Each prefix in `learning_rates` gets a peak rate of its own. Vectors are not decayed."""
+    check_prefixes(network, recipe)
     tables = {id(module.weight) for module in network.modules() if isinstance(module, nn.Embedding)}
     groups: dict[tuple[float, float, bool], list[nn.Parameter]] = {}
     for name, weight in network.named_parameters():
@@ -69,9 +72,24 @@ def build_optimizer(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer
     return torch.optim.AdamW(settings, fused=True)
 
 
+def check_prefixes(network: nn.Module, recipe: Recipe) -> None:
+    names = [name for name, _ in network.named_parameters()]
+    for prefix in recipe.learning_rates:
+        if not any(name.startswith(prefix) for name in names):
+            depth = prefix.count(".") + 1
+            known = dict.fromkeys(".".join(name.split(".")[:depth]) for name in names)
+            raise NutgrafError(
+                f"learning_rates names '{prefix}', which begins no weight's name"
+                f"{suggest(prefix, known)}"
+            )
+
+
 def set_rates(optimizer: torch.optim.Optimizer, recipe: Recipe, step: int, n_steps: int) -> None:
-    """Linear warm-up, then linear decay. Steps count from 1."""
+    """Linear warm-up to the peak, then decay. Steps count from 1."""
     warmup = max(min(recipe.warmup, n_steps // 2), 1)
-    share = min(step / warmup, (n_steps + 1 - step) / (n_steps + 1 - warmup))
+    if recipe.schedule == "linear":
+        share = min(step / warmup, (n_steps + 1 - step) / (n_steps + 1 - warmup))
+    else:
+        share = min(step / warmup, (warmup / step) ** 0.5)
     for group in optimizer.param_groups:
         group["lr"] = group["peak"] * share

@@ -43,6 +43,7 @@ class Recipe:
     optimizer: Literal["adamw", "muon"] = "adamw"
     learning_rate: float = 2.5e-3
     learning_rates: dict[str, float] = field(default_factory=dict)
+    schedule: Literal["linear", "inverse-sqrt"] = "linear"
     warmup: int = 50
     weight_decay: float = 0.01
     clip: float = 1.0
@@ -52,7 +53,9 @@ class Recipe:
     validate_every: int = 1_000
     validation_limit: int = 500
     save_every: int = 200
+    best_by: Literal["rouge", "loss"] = "rouge"
     keep_best: int = 1
+    keep_every: int = 0
 
     def __post_init__(self) -> None:
         require_positive(
@@ -60,6 +63,11 @@ class Recipe:
         )
         require_positive(self, "validate_every", "save_every", "keep_best")
         require_fraction(self, "size_exponent")
+        if self.head.outputs != self.loss.reads:
+            fitting = next(loss.kind for loss in LOSSES if loss.reads == self.head.outputs)
+            raise NutgrafError(f"this {self.head.kind} head needs loss.kind = '{fitting}'")
+        if self.selector == "coverage" and "words" not in self.head.outputs:
+            raise NutgrafError("selector 'coverage' needs a coverage head: try trigram")
 
     @classmethod
     def from_dict(cls, table: Mapping[str, Any]) -> Self:
@@ -76,10 +84,7 @@ class Recipe:
 def load_recipe(name_or_path: str | Path, overrides: Iterable[str] = ()) -> Recipe:
     """Read a built-in recipe or a TOML file, and apply KEY=VALUE overrides."""
     path = _find(str(name_or_path))
-    try:
-        table = {"name": path.stem, **tomllib.loads(path.read_text(encoding="utf-8-sig"))}
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise NutgrafError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    table = {"name": path.stem, **_read(path)}
     changes = dict(map(_parse_override, overrides))
     if init := changes.get("init", table.get("init")):
         # The model to fine-tune decides the network, and what goes with it.
@@ -93,12 +98,34 @@ def load_recipe(name_or_path: str | Path, overrides: Iterable[str] = ()) -> Reci
 
 
 def _find(name: str) -> Path:
-    built_in = {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
-    if Path(name).is_file():
-        return Path(name)
-    if name not in built_in:
-        raise NutgrafError(f"no recipe file or built-in recipe '{name}'{suggest(name, built_in)}")
-    return built_in[name]
+    return (
+        Path(name) if Path(name).is_file() else _built_in(name, "no recipe file or built-in recipe")
+    )
+
+
+def _built_in(name: str, problem: str) -> Path:
+    paths = {path.stem: path for path in sorted(BUILT_IN.glob("*.toml"))}
+    if name not in paths:
+        raise NutgrafError(f"{problem} '{name}'{suggest(name, paths)}")
+    return paths[name]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """A file's keys, laid over those of the built-in recipe that it `extends`."""
+    try:
+        own = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise NutgrafError(f"{path} is not valid TOML in UTF-8: {error}") from error
+    if "extends" not in own:
+        return own
+    table = _read(_built_in(str(own.pop("extends")), "cannot extend the unknown recipe"))
+    for key, value in own.items():
+        base = table.get(key)
+        if isinstance(base, dict) and isinstance(value, dict):
+            is_same_kind = value.get("kind", base.get("kind")) == base.get("kind")
+            value = base | value if is_same_kind else value
+        table[key] = value
+    return table
 
 
 def _parse_override(override: str) -> tuple[str, Any]:

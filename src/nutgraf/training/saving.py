@@ -42,6 +42,11 @@ def model_card(
     recipe: Recipe, corpora: Sequence[Corpus], validation: Validation, step: int, figures: Figures
 ) -> str:
     origin = f", starting from `{Path(recipe.init).name}`" if recipe.init else ""
+    if recipe.best_by == "loss":
+        measure, columns = f"The mean `{recipe.loss.kind}` loss", ["Loss"]
+    else:
+        measure = f"F1 by the `{validation.convention}` convention"
+        columns = ["ROUGE-1", "ROUGE-2", "ROUGE-L"]
     lines = [
         f"# {recipe.name}",
         "",
@@ -54,13 +59,13 @@ def model_card(
         "|---|---|---|",
         *(f"| {corpus.name} | {len(corpus.store):,} | {corpus.weight:g} |" for corpus in corpora),
         "",
-        f"F1 by the `{validation.convention}` convention, on the data that chose this step:",
+        f"{measure}, on the data that chose this step:",
         "",
-        "| Validation data | Documents | ROUGE-1 | ROUGE-2 | ROUGE-L |",
-        "|---|---|---|---|---|",
+        f"| Validation data | Documents | {' | '.join(columns)} |",
+        "|---|---|" + "---|" * len(columns),
         *(
-            f"| {name} | {len(validation.examples[name]):,} | {r1:.2f} | {r2:.2f} | {rl:.2f} |"
-            for name, (r1, r2, rl) in figures.items()
+            f"| {name} | {len(validation.examples[name]):,} |" + "".join(f" {x:.2f} |" for x in row)
+            for name, row in figures.items()
         ),
     ]
     return "\n".join(lines) + "\n"

@@ -15,11 +15,12 @@ from nutgraf.scoring.onnx import build_featurizer
 from nutgraf.summarizer import Summarizer
 from nutgraf.text.sentences import segment
 from nutgraf.training.batches import collate
-from nutgraf.training.corpora import DataSet
+from nutgraf.training.corpora import Corpus, DataSet
 from nutgraf.training.networks.parts import Network
 from nutgraf.training.recipe import Recipe
 
-Figures = dict[str, list[float]]  # A data set's name to its ROUGE-1, -2 and -L F1, from 0 to 100.
+# A data set's name to its ROUGE-1, -2 and -L F1, from 0 to 100, or else to its loss alone.
+Figures = dict[str, list[float]]
 
 
 def torch_scorer(network: Network, recipe: Recipe, tokenizer: Tokenizer) -> NetworkScorer:
@@ -66,6 +67,16 @@ class Validation:
             ]
             figures[name] = (100 * np.mean([[s.f1 for s in row] for row in scores], 0)).tolist()
         return figures
+
+
+@torch.no_grad()
+def mean_losses(network: Network, recipe: Recipe, corpora: Sequence[Corpus]) -> Figures:
+    device, figures = next(network.parameters()).device, {}
+    for corpus in corpora:
+        batches = (collate([corpus.store[row]], device) for row in range(len(corpus.store)))
+        losses = [recipe.loss(network(batch), batch).item() for batch in batches]
+        figures[corpus.name] = [float(np.mean(losses))]
+    return figures
 
 
 def overall(figures: Figures) -> float:

@@ -2,7 +2,8 @@
 
 from nutgraf.training.losses.base import Loss
 from nutgraf.training.losses.coverage import CoverageLoss
+from nutgraf.training.losses.sentences import SentenceLoss
 
 __all__ = ["LOSSES", "Loss"]
 
-LOSSES: list[type[Loss]] = [CoverageLoss]
+LOSSES: list[type[Loss]] = [CoverageLoss, SentenceLoss]

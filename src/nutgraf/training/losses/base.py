@@ -12,6 +12,7 @@ from nutgraf.training.networks.parts import Tensors
 
 class Loss:
     kind: ClassVar[str]
+    reads: ClassVar[frozenset[str]] = frozenset({"sentences", "words", "length"})  # Head outputs.
 
     def labels(self, document: Document, reference: str, sentences: range) -> Arrays:
         """The targets for these sentences. They are cached by `kind` alone."""

@@ -22,6 +22,14 @@ class CoverageHeadConfig(HeadConfig):
     def __post_init__(self) -> None:
         require_positive(self, "hidden_width")
 
+    @property
+    def reads(self) -> set[str]:
+        return {"words"}
+
+    @property
+    def outputs(self) -> set[str]:
+        return {"sentences", "words", "length"}
+
     def build(self, encoder: Encoder) -> nn.Module:
         return CoverageHead(encoder.word_width, encoder.sentence_width, self.hidden_width)
 

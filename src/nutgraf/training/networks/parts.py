@@ -14,6 +14,8 @@ Tensors: TypeAlias = dict[str, Tensor]
 class Encoding:
     sentences: Tensor  # (n_sentences, sentence_width)
     words: Tensor | None = None  # (n_words, word_width)
+    layers: Tensor | None = None  # (n_sentences, n_layers, sentence_width)
+    tokens: Tensor | None = None  # (n_pieces, n_layers, sentence_width)
 
 
 class Encoder(nn.Module):
@@ -21,6 +23,7 @@ class Encoder(nn.Module):
 
     sentence_width: int
     word_width: int
+    n_layers: int = 0  # How many its `Encoding.layers` holds.
 
     def load_pretrained(self) -> None:
         """Fetch the weights that training starts from."""
@@ -48,6 +51,15 @@ class EncoderConfig:
 class HeadConfig:
     kind: ClassVar[str]
 
+    @property
+    def reads(self) -> set[str]:
+        """The fields of `Encoding` that the head needs, beside `sentences`."""
+        return set()
+
+    @property
+    def outputs(self) -> set[str]:
+        return {"sentences"}
+
     def build(self, encoder: Encoder) -> nn.Module:
         """A module from (encoding, batch) to the outputs that `NetworkScorer` reads."""
         raise NotImplementedError
@@ -71,9 +83,14 @@ class Groups:
         self.index = batch[f"{member}_{group}"].long()  # (n_members,)
         self.sizes = batch[f"{group}_sizes"].long()  # (n_groups,)
         self._share = 1 / self.sizes.clamp(min=1).unsqueeze(1).float()
+        self._are_few = "passage_sizes" in batch  # A transformer's window holds few sentences.
 
     def sum(self, members: Tensor) -> Tensor:
         """(n_members, width) to (n_groups, width)"""
+        if self._are_few and torch.jit.is_tracing():  # type: ignore[attr-defined]
+            # ONNX Runtime's scatter loses additions on several threads, which a transformer wants.
+            belongs = torch.arange(self.sizes.shape[0]).unsqueeze(1) == self.index
+            return belongs.to(members) @ members
         zeros = members.new_zeros(self.sizes.shape[0], members.shape[1])
         total: Tensor = _AddRows.apply(zeros, self.index.unsqueeze(1), members)
         return total
@@ -84,6 +101,26 @@ class Groups:
     def spread(self, groups: Tensor) -> Tensor:
         """(n_groups, width) to (n_members, width)"""
         return groups.index_select(0, self.index)
+
+    @property
+    def starts(self) -> Tensor:
+        """(n_groups,) Each group's first member, where groups are runs of rows."""
+        return self.sizes.cumsum(0) - self.sizes
+
+    @property
+    def places(self) -> Tensor:
+        """(n_members,) Each member's place in its run."""
+        return torch.arange(self.index.shape[0], device=self.index.device) - self.spread(
+            self.starts
+        )
+
+    def grid(self, *, backwards: bool = False) -> tuple[Tensor, Tensor]:
+        """(n_steps, n_groups) The members in reading order, padded last; and each one's cell."""
+        steps = torch.arange(self.sizes.max(), device=self.sizes.device)  # type: ignore[call-overload]
+        steps, places = torch.minimum(steps.unsqueeze(1), self.sizes - 1), self.places
+        if backwards:
+            steps, places = self.sizes - 1 - steps, self.spread(self.sizes) - 1 - places
+        return self.starts + steps, places * self.sizes.shape[0] + self.index
 
 
 class _AddRows(torch.autograd.Function):

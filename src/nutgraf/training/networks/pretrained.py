@@ -1,5 +1,7 @@
 """Fetching pretrained models by Hub id or folder."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from tokenizers import Tokenizer
@@ -11,11 +13,8 @@ def fetch(auto_class: str, name: str, **options: Any) -> Any:
     """`transformers.<auto_class>.from_pretrained`, failing with one line."""
     import transformers
 
-    try:
+    with _reporting(f"cannot load the pretrained model '{name}'"):
         return getattr(transformers, auto_class).from_pretrained(name, **options)
-    except (OSError, ValueError) as error:
-        reason = str(error).strip().splitlines()[0]
-        raise NutgrafError(f"cannot load the pretrained model '{name}': {reason}") from error
 
 
 def fetch_tokenizer(name: str) -> Tokenizer:
@@ -23,3 +22,36 @@ def fetch_tokenizer(name: str) -> Tokenizer:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
+
+
+def fetch_weights(model: Any, name: str) -> None:
+    try:
+        model.load_state_dict(fetch("AutoModel", name).state_dict())
+    except RuntimeError as error:
+        raise NutgrafError(f"encoder.architecture does not fit the weights of '{name}'") from error
+
+
+def model_config(architecture: Mapping[str, Any]) -> Any:
+    from transformers import AutoConfig
+
+    with _reporting("encoder.architecture is not valid"):
+        return AutoConfig.for_model(**architecture)
+
+
+def build_model(architecture: Mapping[str, Any]) -> Any:
+    """A model with random weights, from a configuration alone."""
+    from transformers import AutoModel
+
+    with _reporting("encoder.architecture is not valid"):
+        return AutoModel.from_config(model_config(architecture))
+
+
+@contextmanager
+def _reporting(problem: str) -> Iterator[None]:
+    try:
+        yield
+    except NutgrafError:
+        raise
+    except Exception as error:  # The Hub client and transformers share no class of error.
+        reason = " ".join(str(error).strip().split("\n\n")[0].split())[:200]
+        raise NutgrafError(f"{problem}: {reason}") from error
