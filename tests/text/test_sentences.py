@@ -85,6 +85,12 @@ def test_list_items_are_sentences_without_their_markers(marker):
     assert split(text) == ["The crew has three jobs each morning:", *items]
 
 
+def test_a_word_wrapped_at_its_hyphen_is_whole_again():
+    assert split("The ramp dates from a well-\r\n  known refit.") == [
+        "The ramp dates from a well-known refit."
+    ]
+
+
 def test_a_wrapped_list_item_stays_whole():
     text = "- Check the ramp and report any damage to the\n  Harbour Trust\n- Sign the log"
     assert split(text) == [

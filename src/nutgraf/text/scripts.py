@@ -13,6 +13,7 @@ _WIDE_PUNCTUATION = "\u3001-\u303f\uff01-\uff0f\uff1a-\uff1f"
 WORD = re.compile(rf"[{UNSPACED}][{_WIDE_PUNCTUATION}]*|[^\s{UNSPACED}]+")
 COLOUR_CODE = re.compile("\x1b\\[[0-9;]*+[mK]")  # From a program that expected a terminal.
 _UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
+_HYPHEN_WRAP = re.compile(r"-(?<=\w-)[\r\n]\s*+(?=\w)")
 _UNSPACED_WRAP = re.compile(
     rf"(?<=[{UNSPACED}{_WIDE_PUNCTUATION}])[\r\n]\s*+(?=[{UNSPACED}{_WIDE_PUNCTUATION}])"
 )
@@ -27,4 +28,6 @@ def count_words(text: str) -> int:
 
 def one_line(text: str) -> str:
     """The text with its line breaks undone."""
-    return " ".join((text if text.isascii() else _UNSPACED_WRAP.sub("", text)).split())
+    if not text.isascii():
+        text = _UNSPACED_WRAP.sub("", text)
+    return " ".join(_HYPHEN_WRAP.sub("-", text).split())
