@@ -1,12 +1,16 @@
 import json
+import os
 import random
 import subprocess
 import sys
 import time
 
+import pyarrow.parquet as pq
 import pytest
 
 from nutgraf.cli import main
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 SUBJECTS = ["The council", "An engineer", "The harbour board", "The treasurer", "One inspector"]
 VERBS = ["approved", "questioned", "delayed", "paid for", "inspected", "defended"]
@@ -35,6 +39,18 @@ def write_data(tmp_path, texts, monkeypatch):
         (tmp_path / "data.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
 
     return write_data
+
+
+@pytest.fixture
+def read_parquet():
+    """Read a file or shards as records, which leave out the fields that a table has as null."""
+
+    def without_nulls(value):
+        if isinstance(value, dict):
+            return {key: without_nulls(item) for key, item in value.items() if item is not None}
+        return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+    return lambda path: without_nulls(pq.read_table(path).to_pylist())
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import pytest
 
 from nutgraf import Summarizer
 from nutgraf.batch import tables
+from nutgraf.document import Source
 
 
 def through_csv(folder, record):
@@ -35,13 +36,14 @@ def test_a_negative_id_stays_a_number(tmp_path):
     assert through_csv(tmp_path, {"id": -5, "summary": "A."})["id"] == "-5"
 
 
-def test_parquet_holds_whole_records(tmp_path):
-    summary = Summarizer.load("lead").summarize("One thing. Another.").to_dict()
+def test_parquet_holds_whole_records(tmp_path, read_parquet):
+    pdf = Source("One thing. Another.", name="a.pdf", page_starts=(0, 11))
+    summary = Summarizer.load("lead").summarize(pdf).to_dict()
     records = [{"id": "half \ud83d", "error": "Bad."}, {"id": 2, **summary}]
     tables.write_parquet(records, tmp_path / "out.parquet")
-    assert pq.read_table(tmp_path / "out.parquet").to_pylist() == [
-        {"id": "half ?", **dict.fromkeys(summary), "error": "Bad."},
-        {"id": "2", **summary, "error": None},
+    assert read_parquet(tmp_path / "out.parquet") == [
+        {"id": "half ?", "error": "Bad."},
+        {"id": "2", **summary},
     ]
 
 

@@ -90,7 +90,8 @@ def test_flags_reach_the_summarizer(batch):
 
 def test_progress_is_shown(batch, monkeypatch):
     monkeypatch.setattr(run, "PROGRESS_SECONDS", 1e-9)
-    assert "1 rows so far, 0 failed" in batch("data.jsonl --output out.jsonl")[1]
+    Path("data.jsonl").write_text(ROW * 2)
+    assert "2 rows so far, 0 failed" in batch("data.jsonl --output out.jsonl")[1]
 
 
 @pytest.mark.parametrize(

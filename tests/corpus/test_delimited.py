@@ -99,3 +99,8 @@ def test_a_late_row_in_another_encoding_is_reported(tmp_path):
 def test_a_header_without_one_text_column_is_refused(tmp_path, header, message):
     with pytest.raises(NutgrafError, match=message):
         read(tmp_path, f"{header}\nA, b, c;d\n")
+
+
+def test_a_row_that_holds_a_usual_name_is_not_taken_for_the_header(tmp_path):
+    with pytest.raises(NutgrafError, match=r"no text field among \['kind', 'body'\]"):
+        read(tmp_path, "kind,body\narticle,The bridge opened.\nletter,It shut.\n")

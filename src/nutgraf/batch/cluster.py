@@ -12,7 +12,7 @@ from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from unittest.mock import patch
 
 from nutgraf.batch.job import Job
@@ -20,8 +20,10 @@ from nutgraf.batch.worker import Record, Worker, chunks
 from nutgraf.errors import NutgrafError
 from nutgraf.options import Options
 
-N_BLOCK_BYTES = 1 << 18  # Ray's own 128 MB is ten minutes of work for one actor.
-N_RETRIES = 3  # Ray's own default would retry for ever a row that kills its actor.
+if TYPE_CHECKING:
+    from ray.data import Dataset
+
+N_BLOCK_BYTES = 1 << 18  # Ray's own 128 MB would give 30,000 articles to one actor.
 
 ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -34,36 +36,20 @@ def run_on_ray(
     job: Job, n_done: int, address: str, n_workers: int | None
 ) -> Generator[Record, None, None]:
     """The records after the first `n_done`. By default there is an actor for each CPU."""
-    job = job.with_absolute_paths()
     with connect(address, n_workers):
-        import ray.data
+        import ray
 
         n_cpus = int(ray.cluster_resources().get("CPU", 0))
-        if not 0 < (n_workers or n_cpus) <= n_cpus:
+        n_actors = n_workers or max(n_cpus, 1)
+        if n_actors > n_cpus:
             raise NutgrafError(f"the Ray cluster has {n_cpus} CPUs, and each worker needs one")
-        context = ray.data.DataContext.get_current().copy()
-        context.execution_options.preserve_order = True
-        context.target_max_block_size = N_BLOCK_BYTES
-        context.enable_progress_bars = False
-        with ray.data.DataContext.current(context):
-            tasks = ray.data.from_items([n_done]).map_batches(
-                partial(_read, job),
-                num_cpus=0,
-                label_selector={"ray.io/node-id": ray.get_runtime_context().get_node_id()},
-            )
-            records = tasks.map_batches(
-                _Actor,
-                fn_constructor_args=[job.model, job.options],
-                compute=ray.data.ActorPoolStrategy(size=n_workers or n_cpus),
-                num_cpus=1,
-                max_task_retries=N_RETRIES,
-            )
-            try:
-                for batch in records.iter_batches(batch_size=None):
-                    for chunk in batch["chunk"]:
-                        yield from _unpack(chunk)
-            except ray.exceptions.RayError as error:
-                raise NutgrafError(f"Ray stopped: {str(error).strip().splitlines()[-1]}") from error
+        try:
+            dataset = _summarize(job.with_absolute_paths(), n_done, n_actors)
+            for batch in dataset.iter_batches(batch_size=None):
+                for chunk in batch["chunk"]:
+                    yield from _unpack(chunk)
+        except ray.exceptions.RayError as error:
+            raise NutgrafError(f"Ray stopped: {str(error).strip().splitlines()[-1]}") from error
 
 
 @contextmanager
@@ -71,8 +57,11 @@ def connect(address: str, n_cpus: int | None = None) -> Iterator[str]:
     """Join a Ray cluster or, for `local`, start one that stays on this host. Yields its address."""
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, ENVIRONMENT))
-        import ray
+        import ray.data
 
+        for handler in logging.getLogger("ray.data").handlers:
+            if handler.name == "console":
+                stack.enter_context(patch.object(handler, "level", logging.ERROR))
         # Ray reads that variable when it is first imported, which may have been earlier.
         stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
         settings: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
@@ -87,8 +76,8 @@ def connect(address: str, n_cpus: int | None = None) -> Iterator[str]:
         stack.callback(ray.shutdown)
         try:
             ray.init(address, **settings)
-        except ConnectionError as error:
-            raise NutgrafError(f"cannot join the Ray cluster at {address}: {error}") from error
+        except Exception as error:  # Ray raises a plain Exception when it is too slow to start.
+            raise NutgrafError(f"--ray {address}: {error}") from error
         yield str(ray.get_runtime_context().gcs_address)
 
 
@@ -101,6 +90,23 @@ def _check_reachable(address: str) -> None:
         socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
     except OSError as error:
         raise NutgrafError(f"no Ray cluster answers at {address} ({error})") from error
+
+
+def _summarize(job: Job, n_done: int, n_actors: int) -> "Dataset":
+    import ray.data
+
+    seed = ray.data.from_items([n_done])
+    seed.context.execution_options.preserve_order = True
+    seed.context.target_max_block_size = N_BLOCK_BYTES
+    seed.context.enable_progress_bars = False
+    this_node = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
+    tasks = seed.map_batches(partial(_read, job), num_cpus=0, label_selector=this_node)
+    return tasks.map_batches(
+        _Actor,
+        fn_constructor_args=[job.model, job.options],
+        compute=ray.data.ActorPoolStrategy(size=n_actors),
+        num_cpus=1,
+    )
 
 
 def _read(job: Job, seed: dict[str, Any]) -> Iterator[dict[str, Any]]:

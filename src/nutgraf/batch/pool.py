@@ -9,6 +9,7 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
+from unittest.mock import patch
 
 from nutgraf.batch.job import Job, Task
 from nutgraf.batch.worker import Record, Worker, chunks
@@ -16,27 +17,30 @@ from nutgraf.errors import NutgrafError
 from nutgraf.options import Options
 
 N_CHUNKS_AHEAD = 8  # For each worker: keeps the rest busy behind a slow row, and bounds memory.
+# Workers inherit this. Otherwise each would start a thread for every core.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1"}
 
 _load_worker = cache(Worker)
 
 
 def run_in_pool(job: Job, tasks: Iterable[Task], n_workers: int) -> Generator[Record, None, None]:
-    # ONNX Runtime's threads do not survive a fork.
-    pool = ProcessPoolExecutor(n_workers, multiprocessing.get_context("spawn"), _follow_parent)
     pending: deque[Future[list[Record]]] = deque()
-    try:
-        for chunk in chunks(tasks):
-            pending.append(pool.submit(_work, job.model, job.options, chunk))
-            if len(pending) == N_CHUNKS_AHEAD * n_workers:
+    with patch.dict(os.environ, ONE_THREAD):
+        # ONNX Runtime's threads do not survive a fork.
+        pool = ProcessPoolExecutor(n_workers, multiprocessing.get_context("spawn"), _follow_parent)
+        try:
+            for chunk in chunks(tasks):
+                pending.append(pool.submit(_work, job.model, job.options, chunk))
+                if len(pending) == N_CHUNKS_AHEAD * n_workers:
+                    yield from pending.popleft().result()
+            while pending:
                 yield from pending.popleft().result()
-        while pending:
-            yield from pending.popleft().result()
-    except BrokenProcessPool:
-        raise NutgrafError(
-            "a worker was killed, perhaps for want of memory; the same command carries on"
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+        except BrokenProcessPool:
+            raise NutgrafError(
+                "a worker was killed, perhaps for want of memory; the same command carries on"
+            ) from None
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _work(model: str | None, options: Options, chunk: list[Task]) -> list[Record]:

@@ -54,6 +54,8 @@ def run(
 def _with_progress(
     records: Iterable[Record], tally: Tally, notify: Callable[[str], None]
 ) -> Iterator[Record]:
+    records = iter(records)
+    yield from islice(records, 1)  # The workers' start is no part of the rate.
     last_time, last_count = time.monotonic(), tally.n_rows
     for record in records:
         yield record

@@ -34,9 +34,11 @@ def write_parquet(records: Iterable[Record], path: Path) -> None:
         "start": pa.int64(),
         "end": pa.int64(),
         "score": pa.float64(),
+        "page": pa.int64(),
     }
     columns = {
         "id": pa.string(),
+        "source": pa.string(),
         "summary": pa.string(),
         "sentences": pa.list_(pa.struct(sentence)),
         "scorer": pa.string(),

@@ -3,7 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 from pathlib import Path
 
 from nutgraf.corpus.rows import DataFile, Field, Row
@@ -54,7 +54,7 @@ def _encoding(path: Path) -> str:
     import chardet
 
     with open_bytes(path) as lines:
-        sample = b"".join(islice(filterfalse(bytes.isascii, lines), N_SAMPLE_LINES))
+        sample = b"".join(islice((line for line in lines if not line.isascii()), N_SAMPLE_LINES))
     found = chardet.detect(
         sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )
@@ -62,15 +62,21 @@ def _encoding(path: Path) -> str:
 
 
 def _find_header(lines: list[str], fields: Sequence[Field]) -> tuple[int, str]:
-    """The line and delimiter that give the most of the wanted fields; the first, of equals."""
+    """The line and delimiter that give the most of the wanted fields; the first, of equals.
 
-    def merit(guess: tuple[int, str]) -> tuple[int, int, int]:
-        index, delimiter = guess
-        names = _cells(lines[index], delimiter)
-        return sum(bool(field.matches(names)) for field in fields), -index, len(names)
-
-    filled = [index for index, line in enumerate(lines) if line.strip()]
-    return max(((index, delimiter) for index in filled for delimiter in DELIMITERS), key=merit)
+    A header has more cells than any line above it, which rules out a row that holds "article".
+    """
+    guesses = []
+    for delimiter in DELIMITERS:
+        n_cells_above = 0
+        for index, line in enumerate(lines):
+            names = [cell for cell in _cells(line, delimiter) if cell.strip()]
+            if len(names) > n_cells_above:
+                n_cells_above = len(names)
+                n_found = sum(bool(field.matches(names)) for field in fields)
+                guesses.append(((n_found, -index, n_cells_above), index, delimiter))
+    _, index, delimiter = max(guesses, key=lambda guess: guess[0])
+    return index, delimiter
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
