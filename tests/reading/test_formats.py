@@ -76,7 +76,8 @@ def test_the_only_accent_may_come_last(encoding):
         (b"Some text.", "a.docx", "damaged"),
         (b"```\ncode()\n```", "a.md", "no prose"),
         (b"<html><script>start()</script></html>", "a.html", "no prose"),
-        (b"", "a.html", "no prose"),
+        (b" ", "a.html", "no prose"),
+        (b"", "a.pdf", "is empty"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,5 +1,6 @@
 import pytest
 
+from nutgraf import NutgrafError
 from nutgraf.reading import read_bytes
 
 LONG = "The gate rises from the sea bed whenever the forecast shows a surge on top of a high tide."
@@ -18,6 +19,7 @@ LONG = "The gate rises from the sea bed whenever the forecast shows a surge on t
         ("<p>It is shown.</p><p hidden>It is not.</p><!-- Nor this. -->", ["It is shown."]),
         ("<p>The har&shy;bour is&nbsp;shut.</p>", ["The harbour is shut."]),
         ("<p>水门将在涨潮\n之前关闭。</p>", ["水门将在涨潮之前关闭。"]),
+        ("<html><p>It shuts.</p></html><p>It opens.</p>", ["It shuts.", "It opens."]),
         ("<h1>Only a title</h1>", ["Only a title"]),
         (
             f"<p>{LONG}</p><ul><li>Steel gate</li><li>New sluice</li></ul>",
@@ -60,3 +62,26 @@ def test_a_manual_keeps_sections_named_like_adverts(sentences_in):
     comment = f'<div id="comments"><p>{LONG}</p></div>'
     page = f"<html><body><article>{''.join(parts)}</article>{comment}</body></html>"
     assert sentences_in(page) == steps
+
+
+def test_toml_front_matter(sentences_in):
+    assert sentences_in(f'+++\ntitle = "It is not a sentence."\n+++\n{LONG}', "a.md") == [LONG]
+
+
+def test_prose_between_rules_is_not_front_matter(sentences_in):
+    assert sentences_in("---\n\nIt shuts.\n\n---\n\nIt opens.", "a.md") == [
+        "It shuts.",
+        "It opens.",
+    ]
+
+
+def test_angle_brackets_in_a_markdown_sentence_are_text():
+    text = "Put <name> in the <title> tag.\n\nThen <b>save</b> it."
+    assert (
+        read_bytes(text.encode(), "a.md").text == "Put <name> in the <title> tag.\n\nThen save it."
+    )
+
+
+def test_a_page_is_never_cut_short_in_silence():
+    with pytest.raises(NutgrafError, match="nested too deeply"):
+        read_bytes(b"<div>It is never closed." * 3000)

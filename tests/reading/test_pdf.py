@@ -112,3 +112,15 @@ def test_damaged(article):
 def test_threads_agree(article):
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(read_bytes, [article.pdf()] * 24)) == {read_bytes(article.pdf())}
+
+
+@pytest.mark.parametrize(("n_pages", "is_kept"), [(3, True), (12, False)])
+def test_only_a_book_has_a_copyright_page(build, n_pages, is_kept):
+    pages = [build.draw(WHOLE, 72, 700 - 20 * number) for number in range(n_pages)]
+    pages[1] = build.draw("Copyright 2021. Permission is granted to copy this manual.", 72, 200)
+    assert ("Permission" in read_bytes(build.pdf(*pages)).text) == is_kept
+
+
+def test_the_only_line_of_each_page_is_not_a_running_head(build, sentences_in):
+    sentences = [f"The gate closed {n} times that year." for n in (2, 3, 4)]
+    assert sentences_in(build.pdf(*(build.draw(text, 72, 700) for text in sentences))) == sentences

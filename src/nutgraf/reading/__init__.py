@@ -65,6 +65,8 @@ def read_url(url: str, timeout: float = URL_TIMEOUT_SECONDS) -> Source:
 
 
 def _read(data: bytes, name: str | None, format: str) -> Source:
+    if not data and format != "plain":  # Empty text is the summarizer's to refuse.
+        raise NutgrafError("the file is empty")
     source: Source = import_module(f"nutgraf.reading.{format}").read(data)
     return replace(source, name=name)
 

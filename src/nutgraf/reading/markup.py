@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree, html
 
+from nutgraf.errors import NutgrafError
 from nutgraf.reading.blocks import Block, Kind, tidy
 
 # The last part of each set holds trafilatura's names for the same things.
@@ -37,7 +38,10 @@ _NOTE_MARK = re.compile(r"\[[^\]]{1,20}\]|[\d,*†‡ ]{1,9}")
 def parse(markup: str) -> html.HtmlElement:
     """The tree of a page or fragment, without code, navigation, notes and hidden text."""
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-    root = etree.fromstring(markup.encode(), parser)
+    # Browsers read on past these tags; lxml stops.
+    root = etree.fromstring(re.sub(r"(?i)</(body|html)\s*>", "", markup).encode(), parser)
+    if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
+        raise NutgrafError("its HTML tags are nested too deeply to be read")
     if root is None:
         return html.Element("html")
     for element in list(filter(_is_not_prose, root.iterdescendants(etree.Element))):

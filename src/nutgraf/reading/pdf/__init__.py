@@ -18,7 +18,7 @@ def read(data: bytes) -> Source:
     pages = [page.lines for page in found]
     body = layout.body_font(pages)
     lines = []
-    for page in layout.without_running_heads(pages, body):
+    for page in layout.without_copyright_page(layout.without_running_heads(pages, body)):
         ordered = layout.in_reading_order(page)
         lines += layout.without_footnotes(layout.without_tables(ordered), body)
     return assemble(blocks_of(lines, body))

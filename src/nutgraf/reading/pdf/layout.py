@@ -8,6 +8,7 @@ from nutgraf.reading.blocks import count_words, ends_sentence
 from nutgraf.reading.pdf.lines import Font, Line
 
 _PAGE_NUMBER = re.compile(r"(page )?\W*(\d+|[ivx]+)( ?(of|/) ?\d+)?[^\w.]*", re.IGNORECASE)
+_COPYRIGHT = re.compile(r"^(Copyright|©).{0,40}\d{4}", re.MULTILINE)
 _NOTE_START = re.compile(r"\d{1,3}(?![\d.)])|[*∗†‡§]|\[\d+\]")
 _LEADER_DOTS = re.compile(r"(?:\. ?){5}[ .]{0,3}\w{1,5}(?:, \d+)*$|(?:\. ?){8}$")
 
@@ -19,6 +20,15 @@ def body_font(pages: list[list[Line]]) -> Font:
         for line in lines:
             counts[line.font] += len(line.text) * (1 if line.font.is_monospace else 10)
     return counts.most_common(1)[0][0]
+
+
+def without_copyright_page(pages: list[list[Line]]) -> list[list[Line]]:
+    """Blank the back of a book's title page. The model favours early sentences, even these."""
+    for number in range(1, 4 if len(pages) >= 10 else 0):
+        text = "\n".join(line.text for line in pages[number])
+        if _COPYRIGHT.search(text) and count_words(text) < 350 and "Abstract\n" not in text:
+            return [*pages[:number], [], *pages[number + 1 :]]
+    return pages
 
 
 def without_running_heads(pages: list[list[Line]], body: Font) -> list[list[Line]]:
@@ -42,6 +52,9 @@ def without_running_heads(pages: list[list[Line]], body: Font) -> list[list[Line
         is_margin = len(recurring) >= 0.5 * len(lines)
         dropped.update(line for line in lines if is_margin and _is_label(line, body))
         dropped.update(line for line in recurring if len(recurring) >= 0.3 * len(pages))
+    # Pages that hold little but one repeated line have no margin to tell from their text.
+    if 2 * sum(len(x.text) for x in dropped) > sum(len(x.text) for lines in pages for x in lines):
+        dropped = {line for line in dropped if _PAGE_NUMBER.fullmatch(line.text)}
     return [[line for line in lines if line not in dropped] for lines in pages]
 
 

@@ -154,7 +154,7 @@ def _continues(before: Paragraph, after: Paragraph, short: set[Line], body: Font
 
 
 def _is_heading(paragraph: Paragraph, body: Font) -> bool:
-    if len(paragraph) > 3 or paragraph[-1].text.endswith((".", "。")):
+    if len(paragraph) > 3 or paragraph[-1].text.rstrip('"”’)').endswith((".", "。")):
         return False
     is_bold = all(line.font.is_bold for line in paragraph) and not body.is_bold
     return is_bold or paragraph[0].font.size > 1.12 * body.size
