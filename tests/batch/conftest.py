@@ -1,5 +1,4 @@
 import json
-import os
 import random
 import subprocess
 import sys
@@ -9,8 +8,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from nutgraf.cli import main
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 SUBJECTS = ["The council", "An engineer", "The harbour board", "The treasurer", "One inspector"]
 VERBS = ["approved", "questioned", "delayed", "paid for", "inspected", "defended"]

@@ -1,10 +1,8 @@
 """From a task to its record."""
 
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
-from unittest.mock import patch
 
 from nutgraf.batch.job import Task
 from nutgraf.errors import NutgrafError
@@ -21,9 +19,7 @@ class Worker:
     """One loaded model. Calling it gives a task's summary, or the reason that it has none."""
 
     def __init__(self, model: str | None, options: Options) -> None:
-        # ONNX Runtime reports to its maker unless this is set when it starts.
-        with patch.dict(os.environ, ORT_DISABLE_TELEMETRY="1"):
-            self.summarizer = Summarizer.load(model)
+        self.summarizer = Summarizer.load(model)
         self.options = options
         # Options that the model cannot honour should fail once, here, and not for every row.
         self.summarizer.apply("This is a trial. It has two sentences.", options)

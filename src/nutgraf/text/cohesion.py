@@ -24,13 +24,13 @@ _BACKWARD_OPENING = re.compile(
     re.VERBOSE,
 )
 _FURNITURE = re.compile(
-    r"""^(?:photo(?:graph)?|image|picture|pictured|video|figure|fig|table|source|credit|read(?:\ more)?
-          |watch|related|see\ also|published|updated|editor's\ note)\b[\s\d.]*:
+    r"""^(?:photo(?:graph)?|image|picture|pictured|video|figure|fig|table|source|credit|watch
+          |read(?:\ more)?|related|see\ also|published|updated|editor's\ note)\b[\s\d.]*:
       | ^(?:copyright\b|©|last\ updated\b)
-      | \(\s*(?:pictured|file\ (?:photo|image|picture)|stock\ (?:photo|image)|left|right|above|below
+      | \(\s*(?:pictured|(?:file|stock)\ (?:photo|image|picture)|left|right|above|below
              |cent(?:re|er))\b[^)]{0,60}\)
       | ,\ (?:pictured\b|(?:left|right|cent(?:re|er)),)
-      | \b(?:click\ here|scroll\ down|all\ rights\ reserved|contributed\ to\ this\ (?:report|story))""",
+      | \b(?:click\ here|scroll\ down|all\ rights\ reserved|contributed\ to\ this\ report)""",
     re.VERBOSE,
 )
 _UNFINISHED = re.compile(r"(?:[\w,:;]|\w\))\s*$")
