@@ -85,3 +85,8 @@ def test_angle_brackets_in_a_markdown_sentence_are_text():
 def test_a_page_is_never_cut_short_in_silence():
     with pytest.raises(NutgrafError, match="nested too deeply"):
         read_bytes(b"<div>It is never closed." * 3000)
+
+
+def test_an_index_is_dropped(sentences_in):
+    text = f"{LONG}\n\n# Index\n\n## G\n\n- gate, 4, 9\n- gulls, 2\n\nIt was printed in May."
+    assert sentences_in(text, "a.md") == [LONG, "It was printed in May."]

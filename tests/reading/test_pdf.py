@@ -40,7 +40,12 @@ def test_a_note_mark_is_dropped(build):
 
 
 def test_tables_contents_and_stamps_are_dropped(build):
-    page = build.draw("The gate . . . . . . . . . . . 4", 72, 730)
+    entries = [
+        "The gate . . . . . . . . . 4",
+        "Why was it built? And by",
+        "whom? . . . . . . . . . 5",
+    ]
+    page = "".join(build.draw(entry, 72, 760 - 12 * row) for row, entry in enumerate(entries))
     page += build.draw(FIRST_HALF, 72, 700) + build.draw(SECOND_HALF, 72, 688)
     for row in range(3):
         for column, cell in enumerate(["Spring tide", "Gate shut", "No damage."]):

@@ -22,6 +22,7 @@ _REFERENCES_TITLE = regex.compile(
     regex.IGNORECASE,
 )
 _CONTENTS_TITLE = regex.compile(r"(?:table of )?contents|list of (?:figures|tables)", regex.I)
+_INDEX_TITLE = regex.compile(r"(?:(?:subject|concept|general) )?index", regex.I)
 _CITATION = regex.compile(r"^\[|\b(?:1[5-9]|20)\d\d[a-z]?\b|https?://|\b(?:doi|ISBN|et al|pp)\b")
 
 
@@ -59,7 +60,7 @@ def ends_sentence(text: str) -> bool:
 def assemble(blocks: Iterable[Block]) -> Source:
     """Join the blocks, less tables, references and contents, with blank lines between them."""
     kept = _without_tables([block for block in blocks if block.text])
-    kept = _with_labels_as_headings(list(_without_listings(kept)))
+    kept = _with_labels_as_headings(list(_without_listings(kept)) or kept)
     if not kept:
         raise NutgrafError("no prose found (code, tables and navigation are left out)")
     texts = [f"• {block.text}" if block.kind is Kind.ITEM else block.text for block in kept]
@@ -106,8 +107,8 @@ def _is_label(text: str) -> bool:
 
 
 def _without_listings(blocks: list[Block]) -> Iterator[Block]:
-    """Drop references and contents. A section's title is not enough: it must also read as one."""
-    in_contents = False
+    """Drop references, contents and indexes. The title is not enough: they must read as such."""
+    in_contents = in_index = False
     for title, *rest in _sections(blocks):
         if _REFERENCES_TITLE.fullmatch(title.text):
             citations = [block for block in rest if _is_citation(block.text)]
@@ -116,7 +117,9 @@ def _without_listings(blocks: list[Block]) -> Iterator[Block]:
         for block in (title, *rest):
             is_entry = in_contents and block.text[-1].isdigit() and len(block.text.split()) > 2
             in_contents = is_entry or _CONTENTS_TITLE.fullmatch(block.text) is not None
-            if not in_contents:
+            is_term = in_index and not ends_sentence(block.text)
+            in_index = is_term or _INDEX_TITLE.fullmatch(block.text) is not None
+            if not (in_contents or in_index):
                 yield block
 
 

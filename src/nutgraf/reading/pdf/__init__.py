@@ -19,8 +19,8 @@ def read(data: bytes) -> Source:
     body = layout.body_font(pages)
     lines = []
     for page in layout.without_copyright_page(layout.without_running_heads(pages, body)):
-        ordered = layout.in_reading_order(page)
-        lines += layout.without_footnotes(layout.without_tables(ordered), body)
+        rows = layout.without_tables(layout.in_reading_order(page))
+        lines += layout.without_footnotes(layout.without_contents(rows), body)
     return assemble(blocks_of(lines, body))
 
 

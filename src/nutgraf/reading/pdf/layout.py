@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from nutgraf.reading.blocks import count_words, ends_sentence
 from nutgraf.reading.pdf.lines import Font, Line
@@ -101,7 +101,7 @@ def _gutter(lines: list[Line]) -> float | None:
 
 
 def without_tables(lines: list[Line]) -> list[Line]:
-    """Drop tables, and tables of contents. A lone row with a wide gap in it is put together."""
+    """Drop tables. A lone row with a wide gap in it is put together."""
     rows: list[list[Line]] = []
     for line in lines:
         if rows and abs(line.y - rows[-1][-1].y) < 0.5 * line.font.size:
@@ -110,12 +110,18 @@ def without_tables(lines: list[Line]) -> list[Line]:
             rows.append([line])
     kept = []
     for index, row in enumerate(rows):
-        line = _joined(row)
         n_split = sum(len(near) > 1 for near in rows[max(index - 2, 0) : index + 3])
         is_tabular = len(row) > 1 and n_split > 1 and max(count_words(c.text) for c in row) < 8
-        if not is_tabular and not _LEADER_DOTS.search(line.text):
-            kept.append(line)
+        if not is_tabular:
+            kept.append(_joined(row))
     return kept
+
+
+def without_contents(lines: list[Line]) -> list[Line]:
+    """Drop lines that lead by dots to a page number, and the wrapped entries between them."""
+    dotted = [index for index, line in enumerate(lines) if _LEADER_DOTS.search(line.text)]
+    dropped = set(dotted).union(*(range(a, b) for a, b in pairwise(dotted) if b - a <= 8))
+    return [line for index, line in enumerate(lines) if index not in dropped]
 
 
 def _joined(row: list[Line]) -> Line:
