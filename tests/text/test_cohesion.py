@@ -17,10 +17,13 @@ from nutgraf.text.sentences import segment
         ("Figure 3: Wave height against marsh width.", 0, 1),
         ("The work will be done in these stages:", 0, 1),
         ("Thank you all.", 0, 1),
+        ("Use of the Wall by Walkers and Cyclists.", 0, 1),
+        ("would raise the bank by a metre.", 0, 1),
+        ("Set tide[0]=0 and tide[1]=max_height first.", 0, 1),
     ],
 )
 def test_flaws(sentence, leans, scrap):
-    flaws = find_flaws(segment(["An opening line.", sentence], "en"), [1])
+    flaws = find_flaws(segment(["An opening line.", sentence, "The end."], "en"), [1])
     assert (flaws.leans[0], flaws.scrap[0]) == (leans, scrap)
 
 

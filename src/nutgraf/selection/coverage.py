@@ -27,19 +27,22 @@ BEAM_POOL, MAX_BEAM_POOL, BEAM_WIDTH = 30, 100, 4
 POOL_FACTOR = 3  # A long summary chooses from this many times its own length.
 FULL_ENOUGH = 0.8  # Past this share of a word budget, a sentence has to earn its place.
 # In expected matches, of which a sentence brings about ten.
+SALIENCE_BONUS = 0.0  # Times the sentence's own score.
 SCRAP_COST = 1.0
 LEANING_COST = 0.6  # Waived when the sentence before it is chosen too.
 
 
 class _Problem:
     def __init__(
-        self, document: Document, words: Floats, pool: list[int], budget: Budget, length: float
+        self, document: Document, scores: Scores, pool: list[int], budget: Budget, length: float
     ) -> None:
-        self.expectation = Expectation(document.words, words, pool)
+        assert scores.words is not None
+        self.expectation = Expectation(document.words, scores.words, pool)
         self.lengths = document.lengths[pool]  # As a word budget counts them.
         self.budget, self.reference_length = budget, length
         flaws = find_flaws(document, pool)
         self.costs = SCRAP_COST * flaws.scrap + LEANING_COST * flaws.leans
+        self.costs -= SALIENCE_BONUS * scores.sentences[pool]
         row_of = {index: row for row, index in enumerate(pool)}
         supported = [row for row in np.flatnonzero(flaws.leans) if pool[row] - 1 in row_of]
         self._leaning = np.array(supported, dtype=np.int64)
@@ -82,7 +85,7 @@ def select_coverage(document: Document, scores: Scores, budget: Budget) -> list[
 
     if len(pool) <= (budget.sentences or 1) or document.lengths[pool].sum() <= (budget.words or 0):
         return pool
-    problem = _Problem(document, scores.words, pool, budget, length)
+    problem = _Problem(document, scores, pool, budget, length)
     return [pool[row] for row in search(problem)]
 
 

@@ -17,6 +17,8 @@ from nutgraf.training.validation import Figures
 
 FORMAT_VERSION = 1
 
+_OPEN_TABLES = ("weights", "learning_rates")  # Their keys are the user's own.
+
 
 @dataclass
 class History:
@@ -34,14 +36,14 @@ class Checkpoints:
         self._last = self._folder / "last.safetensors"
 
     def claim(self, run: dict[str, object]) -> None:
-        """Take an empty folder or an unfinished one of this same run, and refuse any other."""
+        """Take a folder with nothing to lose, or with this same run unfinished, and no other."""
         marker = self._folder / "run.json"
-        if not marker.exists():
-            if self._output.exists() and any(p.is_file() for p in self._output.rglob("*")):
-                raise NutgrafError(f"{self._output} is not empty: choose another output folder")
+        if all(path == marker or path.is_dir() for path in self._output.rglob("*")):
             self._folder.mkdir(parents=True, exist_ok=True)
             marker.write_text(json.dumps({"format_version": FORMAT_VERSION, **run}))
             return
+        if not marker.exists():
+            raise NutgrafError(f"{self._output} is not empty: choose another output folder")
         try:
             saved = json.loads(marker.read_bytes())
         except ValueError as error:
@@ -101,9 +103,6 @@ def _differences(saved: dict[str, object], now: dict[str, object]) -> list[str]:
         elif old != new:
             changed.append(key)
     return changed
-
-
-_OPEN_TABLES = ("weights", "learning_rates")  # Their keys are the user's own.
 
 
 def _under(prefix: str, tensors: Tensors) -> Tensors:

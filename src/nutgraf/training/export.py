@@ -62,12 +62,13 @@ def load_weights(network: Network, folder: ModelFolder) -> None:
             weight.name.removeprefix(_PREFIX): torch.tensor(numpy_helper.to_array(weight))
             for weight in onnx.load(path, load_external_data=False).graph.initializer
         }
-    for name, wanted in network.state_dict().items():
-        if name not in saved or saved[name].shape != wanted.shape:
+    wanted = network.state_dict()
+    for name in wanted | saved:
+        if name not in saved or name not in wanted or saved[name].shape != wanted[name].shape:
             raise NutgrafError(
                 f"the recipe's network does not fit the weights in {folder.path}, at {name}"
             )
-    network.load_state_dict(saved, strict=False)
+    network.load_state_dict(saved)
 
 
 class _Positional(nn.Module):

@@ -1,0 +1,109 @@
+"""nutgraf beside lead, sumy's methods and summa on every corpus, for quality and speed in one run.
+
+python benchmarks/compare.py DATA_FOLDER [--plot compare.png]
+
+Every system fills the same budget. A rival that raises on a document scores 0 for it.
+"""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import rivals
+
+from nutgraf import Summarizer
+from nutgraf.corpus import read_examples
+from nutgraf.document import Budget
+from nutgraf.evaluation import Evaluation, evaluate
+
+BUDGETS = {
+    "cnndm-1000": Budget(sentences=3),
+    "xsum": Budget(sentences=1),
+    "wikipedia": Budget(words=100),
+    "scisummnet": Budget(words=140),
+    "austlii": Budget(words=60),
+    "qmsum": Budget(words=110),
+    "ectsum": Budget(words=60),
+}
+
+
+def forgiving(system: Callable[[rivals.Text], str]) -> Callable[[rivals.Text], str]:
+    def summarize(text: rivals.Text) -> str:
+        try:
+            return system(text)
+        except Exception:  # `evaluate` counts the empty summaries in a notice.
+            return ""
+
+    return summarize
+
+
+def run(files: list[Path], budget: Budget, model: str | None, limit: int | None) -> Evaluation:
+    ours = {"nutgraf": Summarizer.load(model), "lead": Summarizer.load("lead")}
+    theirs = {f"sumy {method}": rivals.sumy(method, budget) for method in rivals.SUMY_METHODS}
+    theirs["summa"] = rivals.summa(budget)
+    systems = {
+        name: partial(summarizer.summarize, sentences=budget.sentences, words=budget.words)
+        for name, summarizer in ours.items()
+    } | {name: forgiving(system) for name, system in theirs.items()}
+    return evaluate(systems, islice(read_examples(files), limit))
+
+
+def print_tables(results: dict[str, Evaluation]) -> None:
+    names = list(next(iter(results.values())).runs)
+    header = f"| {' | '.join(names)} |\n|---{'|---' * len(names)}|"
+    print(f"| ROUGE-1 / -2 / -L F1 {header}")
+    for corpus, result in results.items():
+        budget = BUDGETS[corpus]
+        size = f"{budget.words} words" if budget.words else f"top {budget.sentences}"
+        scores = (100 * result.runs[name].rouge[:, :, 2].mean(axis=0) for name in names)
+        cells = (" / ".join(f"{f1:.1f}" for f1 in row) for row in scores)
+        print(f"| {corpus} ({len(result.ids):,}), {size} | {' | '.join(cells)} |")
+    print(f"\n| ms a document {header}")
+    for corpus, result in results.items():
+        cells = (f"{1000 * result.runs[name].seconds.mean():,.1f}" for name in names)
+        print(f"| {corpus} | {' | '.join(cells)} |")
+
+
+def plot(results: dict[str, Evaluation], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(10, 5), layout="constrained")
+    *panels, legend = figure.subplots(2, 4).flat
+    for axes, (corpus, result) in zip(panels, results.items(), strict=False):
+        for (name, measured), marker in zip(result.runs.items(), "*os^vD<", strict=True):
+            point = 1000 * measured.seconds.mean(), 100 * measured.rouge[:, 0, 2].mean()
+            axes.plot(*point, marker, markersize=15 if name == "nutgraf" else 6, label=name)
+        axes.set(title=corpus, xscale="log")
+        axes.margins(0.15)
+    legend.legend(*panels[0].get_legend_handles_labels(), loc="center", frameon=False)
+    legend.axis("off")
+    figure.supxlabel("milliseconds a document")
+    figure.supylabel("ROUGE-1 F1")
+    figure.savefig(path, dpi=90)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="the folder that holds CORPUS/test*")
+    parser.add_argument("--model", help="default: the bundled model")
+    parser.add_argument("--limit", type=int, help="documents a corpus")
+    parser.add_argument("--plot", type=Path)
+    arguments = parser.parse_args()
+    warnings.filterwarnings("ignore", module="sumy")  # LSA warns of every short document.
+
+    results = {}
+    for corpus, budget in BUDGETS.items():
+        files = sorted(arguments.data.glob(f"{corpus}/test*"))
+        results[corpus] = run(files, budget, arguments.model, arguments.limit)
+        print(corpus, *results[corpus].notices, sep="\n  ", file=sys.stderr)
+    print_tables(results)
+    if arguments.plot:
+        plot(results, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()
