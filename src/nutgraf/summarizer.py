@@ -125,9 +125,6 @@ class Summarizer:
             scorer = LexRank()
             selector = selector if options.select == "trigram" else scorer.selector
 
-        if selector not in SELECTORS:
-            raise NutgrafError(f"{scorer.name} cannot select by {selector}")
-
         own_scores = [scorer.score(part) for part in parts]
         scores = pool(document, own_scores) if len(parts) > 1 else own_scores[0]
         if options.query:
@@ -138,6 +135,9 @@ class Summarizer:
                 notices.append("no sentence has a word of the query, so this is a general summary")
         if selector == "first" and scores is not own_scores[0]:
             selector = "top"  # "first" would ignore what pooling and the query did.
+        if selector == "match" and own_scores[0].matches and scores is not own_scores[0]:
+            selector = "trigram"
+            notices.append("used trigram: a matcher judges only general summaries of one document")
 
         budget = options.budget(document)
         chosen = sorted(SELECTORS[selector](document, scores, budget))

@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self, get_origin, get_type_hints
+from typing import Any, Self, get_args, get_origin, get_type_hints
 
 from tokenizers import Tokenizer
 
 from nutgraf.errors import NutgrafError
+from nutgraf.options import Select
 
 FORMAT_VERSION = 1
 MANIFEST, GRAPH, TOKENIZER, CARD = "nutgraf.json", "model.onnx", "tokenizer.json", "README.md"
+MODEL_FILES = (MANIFEST, GRAPH, TOKENIZER)
+EXTRACTOR = "extractor"  # In a matcher's folder, the model whose candidates it chooses from.
 BUNDLED = "bundled"
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -29,6 +32,10 @@ class Manifest:
     n_sentences: int
     inputs: dict[str, Any]  # The featurizer's kind and arguments.
     recipe: dict[str, Any]  # Fine-tuning rebuilds the network from this; inference ignores it.
+
+    def __post_init__(self) -> None:
+        if self.selector not in get_args(Select) or self.n_sentences < 1:
+            raise ValueError("'selector' or 'n_sentences' is out of range")
 
     def write(self, folder: Path) -> None:
         fields = {"format_version": FORMAT_VERSION, **asdict(self)}
@@ -89,8 +96,9 @@ class ModelFolder:
 def _download(repository: str) -> Path:
     from huggingface_hub import snapshot_download
 
+    files = [*MODEL_FILES, *(f"{EXTRACTOR}/{name}" for name in MODEL_FILES)]
     try:
-        return Path(snapshot_download(repository, allow_patterns=[MANIFEST, GRAPH, TOKENIZER]))
+        return Path(snapshot_download(repository, allow_patterns=files))
     except Exception as error:
         raise NutgrafError(
             f"no folder '{repository}', and the Hub did not give a model of that name "

@@ -4,25 +4,32 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import onnxruntime
 from tokenizers import Tokenizer
 
 from nutgraf.arrays import Arrays
 from nutgraf.errors import NutgrafError
-from nutgraf.scoring.folder import GRAPH, MANIFEST, ModelFolder
+from nutgraf.scoring import matching
+from nutgraf.scoring.folder import EXTRACTOR, GRAPH, MANIFEST, Manifest, ModelFolder
+from nutgraf.scoring.lead import Lead
+from nutgraf.scoring.lexrank import LexRank
 from nutgraf.scoring.network import NetworkScorer
 from nutgraf.scoring.piece_inputs import PieceFeaturizer
+from nutgraf.scoring.runtime import onnxruntime
+from nutgraf.scoring.scores import Scorer
 from nutgraf.scoring.windows import Featurizer
 from nutgraf.scoring.word_inputs import WordFeaturizer
 
+BASELINES: dict[str, Callable[[], Scorer]] = {Lead.name: Lead, LexRank.name: LexRank}
 FEATURIZERS: dict[str, Callable[..., Featurizer]] = {
     "words": WordFeaturizer,
     "pieces": PieceFeaturizer,
 }
 
 
-def load_model(folder: ModelFolder, n_threads: int = 1) -> NetworkScorer:
+def load_model(folder: ModelFolder, n_threads: int = 1) -> Scorer:
     manifest, tokenizer = folder.manifest(), folder.tokenizer()
+    if manifest.inputs.get("kind") == matching.KIND:
+        return _load_matcher(folder, manifest, tokenizer, n_threads)
     with folder.reading(MANIFEST):
         featurizer = build_featurizer(manifest.inputs, tokenizer)
     if isinstance(featurizer, WordFeaturizer):
@@ -37,6 +44,23 @@ def load_model(folder: ModelFolder, n_threads: int = 1) -> NetworkScorer:
         n_sentences=manifest.n_sentences,
         featurizer=featurizer,
         run=run,
+    )
+
+
+def _load_matcher(
+    folder: ModelFolder, manifest: Manifest, tokenizer: Tokenizer, n_threads: int
+) -> Scorer:
+    with folder.reading(MANIFEST):
+        settings = {key: manifest.inputs[key] for key in ("window", "n_best", "sizes")}
+        reader = matching.CandidateReader(tokenizer, **settings)
+        baseline = BASELINES.get(manifest.inputs["extractor"])
+    extractor = (
+        baseline() if baseline else load_model(ModelFolder(folder.path / EXTRACTOR), n_threads)
+    )
+    with folder.reading(GRAPH) as path:
+        run = open_graph(path, n_threads)
+    return matching.MatchScorer(
+        name=manifest.name, language=manifest.language, extractor=extractor, reader=reader, run=run
     )
 
 

@@ -40,10 +40,7 @@ class PieceFeaturizer:
     """Reads a document in overlapping windows or, with `truncate`, only what the papers read."""
 
     def __init__(self, tokenizer: Tokenizer, *, window: int, truncate: bool) -> None:
-        self._tokenizer, self._window, self._truncate = tokenizer, window, truncate
-        tokenizer.encode_special_tokens = True  # A "[SEP]" in the user's text is text.
-        if len(tokenizer.encode("").ids) != 2:
-            raise NutgrafError("the encoder's tokenizer must put a text between two special tokens")
+        self._tokenizer, self._window, self._truncate = check_tokenizer(tokenizer), window, truncate
 
     def windows(self, document: Document) -> Iterator[tuple[Window, Arrays]]:
         words = document.words
@@ -91,6 +88,13 @@ class PieceFeaturizer:
         first = np.searchsorted(ends, edges[:-1:2], side="right") + 1
         last = np.maximum(np.searchsorted(starts, edges[1::2]), first)
         return Span(encoding.ids, np.stack([first, last], axis=1))
+
+
+def check_tokenizer(tokenizer: Tokenizer) -> Tokenizer:
+    tokenizer.encode_special_tokens = True  # A "[SEP]" in the user's text is text.
+    if len(tokenizer.encode("").ids) != 2:
+        raise NutgrafError("the encoder's tokenizer must put a text between two special tokens")
+    return tokenizer
 
 
 def pack(passages: Sequence[Sequence[Sequence[int]]]) -> Arrays:

@@ -1,18 +1,14 @@
 """Selectors: pure functions from a document, its scores and a budget to sentence indices."""
 
-from collections.abc import Callable
-from typing import TypeAlias
-
-from nutgraf.document import Budget, Document
-from nutgraf.scoring.scores import Scores
 from nutgraf.selection.coverage import select_coverage
+from nutgraf.selection.match import select_match
 from nutgraf.selection.ranked import select_first, select_top, select_trigram
-
-Selector: TypeAlias = Callable[[Document, Scores, Budget], list[int]]
+from nutgraf.selection.unread import Selector, read_first
 
 SELECTORS: dict[str, Selector] = {
-    "coverage": select_coverage,
-    "trigram": select_trigram,
-    "top": select_top,
+    "coverage": read_first(select_coverage),
+    "trigram": read_first(select_trigram),
+    "top": read_first(select_top),
+    "match": select_match,
     "first": select_first,
 }

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import torch
 
 from nutgraf.arrays import Arrays
 from nutgraf.errors import NutgrafError
-from nutgraf.training.corpora import Corpus
 from nutgraf.training.networks.parts import Tensors
 from nutgraf.training.recipe import Recipe
+
+if TYPE_CHECKING:
+    from nutgraf.training.corpora import Corpus
 
 
 class Pick(NamedTuple):
@@ -20,7 +22,7 @@ class Pick(NamedTuple):
     size: int
 
 
-def plan_steps(corpora: Sequence[Corpus], recipe: Recipe) -> list[list[Pick]]:
+def plan_steps(corpora: Sequence["Corpus"], recipe: Recipe) -> list[list[Pick]]:
     """The whole run, from the seed alone: resuming is a matter of skipping steps."""
     n_per_epoch = sum(round(corpus.weight * len(corpus.store)) for corpus in corpora)
     if not n_per_epoch:
@@ -45,7 +47,7 @@ def collate(examples: Sequence[Arrays], device: torch.device) -> Tensors:
     return batch
 
 
-def _epoch(corpora: Sequence[Corpus], seed: int, epoch: int) -> list[Pick]:
+def _epoch(corpora: Sequence["Corpus"], seed: int, epoch: int) -> list[Pick]:
     random = np.random.default_rng([seed, epoch])
     picks, times = [], []
     for number, corpus in enumerate(corpora):

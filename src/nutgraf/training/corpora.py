@@ -3,8 +3,8 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from importlib import metadata
 from itertools import islice
 from pathlib import Path
@@ -14,12 +14,11 @@ from tokenizers import Tokenizer
 from nutgraf.arrays import Arrays
 from nutgraf.corpus import Example, read_examples
 from nutgraf.errors import NutgrafError
-from nutgraf.scoring.onnx import build_featurizer
-from nutgraf.scoring.windows import Featurizer
 from nutgraf.text.sentences import segment
-from nutgraf.training.progress import counted
+from nutgraf.training.progress import counted, say
 from nutgraf.training.recipe import Recipe
 from nutgraf.training.store import ExampleStore, write_store
+from nutgraf.training.tasks import Task, task_of
 
 
 @dataclass(frozen=True)
@@ -48,12 +47,8 @@ class DataSet:
 
     def fingerprint(self) -> str:
         files = sorted(self.path.rglob("*")) if self.path.is_dir() else [self.path]
-        digests = [self.text_field, self.summary_field]
-        for path in files:
-            if not path.is_dir():
-                with path.open("rb") as file:
-                    digests.append(hashlib.file_digest(file, "sha256").hexdigest())
-        return digest(digests)
+        digests = [_file_digest(path) for path in files if not path.is_dir()]
+        return digest([self.text_field, self.summary_field, *digests])
 
 
 @dataclass(frozen=True)
@@ -64,17 +59,25 @@ class Corpus:
 
 
 def load_corpus(data: DataSet, recipe: Recipe, tokenizer: Tokenizer, cache: Path) -> Corpus:
-    inputs = recipe.encoder.inputs()
-    settings = [inputs, tokenizer.to_str(), recipe.loss.kind, recipe.language, recipe.limit]
+    task = task_of(recipe, tokenizer)
+    settings = [task.inputs, tokenizer.to_str(), recipe.loss.kind, recipe.language, recipe.limit]
+    settings += map(_file_digest, task.sources)
     folder = cache / digest([metadata.version("nutgraf"), data.fingerprint(), *settings])
     if not folder.exists():
         examples = counted(data.examples(recipe.limit), f"labelling {data.name}")
-        write_store(folder, _label(examples, build_featurizer(inputs, tokenizer), recipe))
+        write_store(folder, _label(examples, task, recipe.language))
     store = ExampleStore(folder)
     if not len(store):
         raise NutgrafError(f"{data.path} holds no document with both text and a summary")
     weights = [weight for key, weight in recipe.weights.items() if data.is_called(key)]
     return Corpus(data.name, store, weights[-1] if weights else 1.0)
+
+
+def notice_idle_weights(data_sets: Sequence[DataSet], recipe: Recipe) -> None:
+    """Not an error, since a recipe may weigh data that this run was not given."""
+    for key in recipe.weights:
+        if not any(data.is_called(key) for data in data_sets):
+            say(f"weights.{key} names no training set, so it has no effect")
 
 
 def default_cache() -> Path:
@@ -85,16 +88,13 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
 
 
-def _label(
-    examples: Iterable[Example], featurizer: Featurizer, recipe: Recipe
-) -> Iterator[tuple[int, Arrays]]:
-    """Each document's first window: a reference says little about the rest of a long text."""
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _label(examples: Iterable[Example], task: Task, language: str) -> Iterator[tuple[int, Arrays]]:
     for example in examples:
-        document = segment(example.text, recipe.language)
+        document = segment(example.text, language)
         if len(document.words) and example.summary.strip():
-            window, inputs = next(featurizer.windows(document))
-            if window.skipped:
-                spans = [s for index, s in enumerate(document.spans) if index not in window.skipped]
-                document = replace(document, spans=tuple(spans))
-            labels = recipe.loss.labels(document, example.summary, range(len(window.read)))
-            yield window.size, inputs | labels
+            yield task.example(document, example.summary)

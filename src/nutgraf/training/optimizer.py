@@ -51,7 +51,6 @@ def _orthogonalize(matrix: Tensor) -> Tensor:
 
 def build_optimizer(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
     """Each prefix in `learning_rates` gets a peak rate of its own. Vectors are not decayed."""
-    check_prefixes(network, recipe)
     tables = {id(module.weight) for module in network.modules() if isinstance(module, nn.Embedding)}
     groups: dict[tuple[float, float, bool], list[nn.Parameter]] = {}
     for name, weight in network.named_parameters():
@@ -72,7 +71,12 @@ def build_optimizer(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer
     return torch.optim.AdamW(settings, fused=True)
 
 
-def check_prefixes(network: nn.Module, recipe: Recipe) -> None:
+def check_rates(network: nn.Module, recipe: Recipe) -> None:
+    """Refuse rates that would apply to nothing."""
+    if not any(weight.requires_grad for weight in network.parameters()):
+        raise NutgrafError(
+            "there is nothing to train: the encoder is frozen, and the head has no weights"
+        )
     names = [name for name, _ in network.named_parameters()]
     for prefix in recipe.learning_rates:
         if not any(name.startswith(prefix) for name in names):

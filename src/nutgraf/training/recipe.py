@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from nutgraf.errors import NutgrafError
-from nutgraf.scoring.folder import ModelFolder
+from nutgraf.scoring.folder import EXTRACTOR, ModelFolder
 from nutgraf.training.losses import LOSSES, Loss
 from nutgraf.training.networks import ENCODERS, HEADS
 from nutgraf.training.networks.parts import EncoderConfig, HeadConfig
@@ -25,7 +25,7 @@ class Recipe:
     name: str
     init: str = ""
     language: str = "en"
-    selector: Literal["coverage", "trigram", "top"] = "coverage"
+    selector: Literal["coverage", "trigram", "top", "match"] = "coverage"
     n_sentences: int = 3
 
     encoder: EncoderConfig
@@ -68,6 +68,8 @@ class Recipe:
             raise NutgrafError(f"this {self.head.kind} head needs loss.kind = '{fitting}'")
         if self.selector == "coverage" and "words" not in self.head.outputs:
             raise NutgrafError("selector 'coverage' needs a coverage head: try trigram")
+        if (self.selector == "match") != ("vectors" in self.head.outputs):
+            raise NutgrafError("selector 'match' and the match head need each other")
 
     @classmethod
     def from_dict(cls, table: Mapping[str, Any]) -> Self:
@@ -88,13 +90,20 @@ def load_recipe(name_or_path: str | Path, overrides: Iterable[str] = ()) -> Reci
     changes = dict(map(_parse_override, overrides))
     if init := changes.get("init", table.get("init")):
         # The model to fine-tune decides the network, and what goes with it.
-        saved = ModelFolder.find(str(init)).manifest().recipe
+        saved = saved_recipe(ModelFolder.find(str(init)))
         table |= {key: saved[key] for key in _PARTS}
         table = {key: saved[key] for key in ("language", "selector", "n_sentences")} | table
     for key, value in changes.items():
         _assign(table, key, value)
     recipe = Recipe.from_dict(table)
     return replace(recipe, encoder=recipe.encoder.resolve())
+
+
+def saved_recipe(folder: ModelFolder) -> dict[str, Any]:
+    table = folder.manifest().recipe
+    if (folder.path / EXTRACTOR).is_dir():
+        table["head"]["extractor"] = str(folder.path / EXTRACTOR)
+    return table
 
 
 def _find(name: str) -> Path:

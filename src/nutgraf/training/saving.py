@@ -1,18 +1,18 @@
 """Writing a trained network as a model folder, with its card."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Tokenizer
 
 from nutgraf.scoring.folder import CARD, GRAPH, TOKENIZER, Manifest
-from nutgraf.scoring.onnx import build_featurizer
 from nutgraf.text.sentences import segment
 from nutgraf.training.corpora import Corpus
 from nutgraf.training.export import export_graph
 from nutgraf.training.networks.parts import Network
 from nutgraf.training.recipe import Recipe
+from nutgraf.training.tasks import task_of
 from nutgraf.training.validation import Figures, Validation
 
 _TRACED_SENTENCES = ["A graph is traced on this text.", "Any text would do.", "It is not kept."]
@@ -22,9 +22,9 @@ def save_model(
     network: Network, recipe: Recipe, tokenizer: Tokenizer, folder: Path, card: str
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    inputs = recipe.encoder.inputs()
-    _, traced = next(build_featurizer(inputs, tokenizer).windows(segment(_TRACED_SENTENCES, "en")))
-    export_graph(network, traced, folder / GRAPH)
+    task = task_of(recipe, tokenizer)
+    export_graph(network, task.traced_inputs(segment(_TRACED_SENTENCES, "en")), folder / GRAPH)
+    task.copy_sources(folder)
     (folder / TOKENIZER).write_text(tokenizer.to_str(), encoding="utf-8")
     (folder / CARD).write_text(card, encoding="utf-8")
     # The manifest comes last: with it, the folder is whole.
@@ -33,9 +33,19 @@ def save_model(
         language=recipe.language,
         selector=recipe.selector,
         n_sentences=recipe.n_sentences,
-        inputs=inputs,
-        recipe=replace(recipe, init=Path(recipe.init).name).to_dict(),
+        inputs=task.inputs,
+        recipe=_without_paths(recipe),
     ).write(folder)
+
+
+def _without_paths(recipe: Recipe) -> dict[str, Any]:
+    """A model is made to be shared, so of a local folder it keeps only the name."""
+    table = recipe.to_dict()
+    table["init"] = Path(recipe.init).name
+    for part, key in (("encoder", "pretrained"), ("head", "extractor")):
+        if (name := table[part].get(key)) and Path(name).expanduser().is_dir():
+            table[part][key] = Path(name).expanduser().resolve().name
+    return table
 
 
 def model_card(

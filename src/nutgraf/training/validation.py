@@ -1,44 +1,36 @@
 """Judging a network in training by the summaries that the real pipeline makes with it."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from nutgraf.arrays import Arrays
 from nutgraf.errors import NutgrafError
 from nutgraf.evaluation.conventions import Convention
 from nutgraf.evaluation.rouge import rouge
-from nutgraf.scoring.network import NetworkScorer
-from nutgraf.scoring.onnx import build_featurizer
+from nutgraf.scoring import Scorer
 from nutgraf.summarizer import Summarizer
 from nutgraf.text.sentences import segment
-from nutgraf.training.batches import collate
 from nutgraf.training.corpora import Corpus, DataSet
+from nutgraf.training.frozen import Batcher
 from nutgraf.training.networks.parts import Network
 from nutgraf.training.recipe import Recipe
+from nutgraf.training.tasks import task_of, torch_run
 
 # A data set's name to its ROUGE-1, -2 and -L F1, from 0 to 100, or else to its loss alone.
 Figures = dict[str, list[float]]
 
 
-def torch_scorer(network: Network, recipe: Recipe, tokenizer: Tokenizer) -> NetworkScorer:
-    """The scorer that the exported model will be. The caller puts the network in eval mode."""
+def torch_scorer(
+    network: Network, recipe: Recipe, tokenizer: Tokenizer, cache: Path | None = None
+) -> Scorer:
+    """The scorer that the exported model will be. The caller puts the network in eval mode.
 
-    @torch.no_grad()
-    def run(inputs: Arrays) -> Arrays:
-        outputs = network(collate([inputs], next(network.parameters()).device))
-        return {name: output.float().cpu().numpy() for name, output in outputs.items()}
-
-    return NetworkScorer(
-        name=recipe.name,
-        selector=recipe.selector,
-        language=recipe.language,
-        n_sentences=recipe.n_sentences,
-        featurizer=build_featurizer(recipe.encoder.inputs(), tokenizer),
-        run=run,
-    )
+    With a `cache`, a frozen encoder reads no window twice.
+    """
+    return task_of(recipe, tokenizer).scorer(torch_run(network, recipe, cache))
 
 
 class Validation:
@@ -58,7 +50,7 @@ class Validation:
                 raise NutgrafError(f"{data.path} holds no document to validate on")
             self.examples[data.name] = pairs
 
-    def __call__(self, scorer: NetworkScorer) -> Figures:
+    def __call__(self, scorer: Scorer) -> Figures:
         summarizer, figures = Summarizer(scorer), {}
         for name, pairs in self.examples.items():
             scores = [
@@ -70,10 +62,12 @@ class Validation:
 
 
 @torch.no_grad()
-def mean_losses(network: Network, recipe: Recipe, corpora: Sequence[Corpus]) -> Figures:
-    device, figures = next(network.parameters()).device, {}
+def mean_losses(
+    network: Network, recipe: Recipe, corpora: Sequence[Corpus], make_batch: Batcher
+) -> Figures:
+    figures = {}
     for corpus in corpora:
-        batches = (collate([corpus.store[row]], device) for row in range(len(corpus.store)))
+        batches = (make_batch([corpus.store[row]]) for row in range(len(corpus.store)))
         losses = [recipe.loss(network(batch), batch).item() for batch in batches]
         figures[corpus.name] = [float(np.mean(losses))]
     return figures

@@ -2,8 +2,9 @@
 
 from nutgraf.training.losses.base import Loss
 from nutgraf.training.losses.coverage import CoverageLoss
+from nutgraf.training.losses.match import MatchLoss
 from nutgraf.training.losses.sentences import SentenceLoss
 
 __all__ = ["LOSSES", "Loss"]
 
-LOSSES: list[type[Loss]] = [CoverageLoss, SentenceLoss]
+LOSSES: list[type[Loss]] = [CoverageLoss, SentenceLoss, MatchLoss]

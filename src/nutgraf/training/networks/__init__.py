@@ -2,6 +2,7 @@
 
 from nutgraf.training.networks.coverage_head import CoverageHeadConfig
 from nutgraf.training.networks.fcrn_head import FcrnHeadConfig
+from nutgraf.training.networks.match_head import MatchHeadConfig
 from nutgraf.training.networks.parts import EncoderConfig, HeadConfig
 from nutgraf.training.networks.sentence_heads import (
     LinearHeadConfig,
@@ -18,4 +19,5 @@ HEADS: list[type[HeadConfig]] = [
     TransformerHeadConfig,
     LstmHeadConfig,
     FcrnHeadConfig,
+    MatchHeadConfig,
 ]

@@ -87,12 +87,12 @@ class Groups:
 
     def sum(self, members: Tensor) -> Tensor:
         """(n_members, width) to (n_groups, width)"""
-        if self._are_few and torch.jit.is_tracing():  # type: ignore[attr-defined]
+        if self._are_few and torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
             # ONNX Runtime's scatter loses additions on several threads, which a transformer wants.
             belongs = torch.arange(self.sizes.shape[0]).unsqueeze(1) == self.index
             return belongs.to(members) @ members
         zeros = members.new_zeros(self.sizes.shape[0], members.shape[1])
-        total: Tensor = _AddRows.apply(zeros, self.index.unsqueeze(1), members)
+        total: Tensor = _AddRows.apply(zeros, self.index.unsqueeze(1), members)  # type: ignore[no-untyped-call]
         return total
 
     def mean(self, members: Tensor) -> Tensor:

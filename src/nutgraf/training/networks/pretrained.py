@@ -19,6 +19,9 @@ def fetch(auto_class: str, name: str, **options: Any) -> Any:
 
 def fetch_tokenizer(name: str) -> Tokenizer:
     tokenizer: Tokenizer = fetch("AutoTokenizer", name).backend_tokenizer
+    if tokenizer.get_vocab_size() <= len(tokenizer.get_added_tokens_decoder()):
+        # Given a configuration alone, transformers makes up a tokenizer that knows no word.
+        raise NutgrafError(f"cannot load the pretrained model '{name}': it has no tokenizer files")
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer

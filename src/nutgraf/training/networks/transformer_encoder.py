@@ -19,6 +19,7 @@ from nutgraf.training.networks.pretrained import (
     fetch_weights,
     model_config,
 )
+from nutgraf.training.settings import suggest
 
 _MIN_WINDOW = 16
 _MAX_PADDING = 0.15
@@ -46,6 +47,11 @@ class TransformerEncoderConfig(EncoderConfig):
         if "model_type" not in architecture:
             found = json.loads(fetch("AutoConfig", self.pretrained).to_json_string())
             architecture = {k: v for k, v in found.items() if k not in _NOT_ARCHITECTURE}
+            known = model_config(architecture).to_dict()
+            for key in self.architecture.keys() - known.keys():
+                raise NutgrafError(
+                    f"unknown recipe key 'encoder.architecture.{key}'{suggest(key, known)}"
+                )
             architecture |= self.architecture
         longest = getattr(model_config(architecture), "max_position_embeddings", self.window)
         if not _MIN_WINDOW <= self.window <= longest:
@@ -53,7 +59,12 @@ class TransformerEncoderConfig(EncoderConfig):
         return replace(self, architecture=architecture)
 
     def load_tokenizer(self) -> Tokenizer:
-        return fetch_tokenizer(self.pretrained)
+        tokenizer = fetch_tokenizer(self.pretrained)
+        if tokenizer.get_vocab_size() > model_config(self.architecture).vocab_size:
+            raise NutgrafError(
+                f"'{self.pretrained}' has more word pieces than encoder.architecture"
+            )
+        return tokenizer
 
     def inputs(self) -> dict[str, Any]:
         return {"kind": "pieces", "window": self.window, "truncate": self.truncate}
