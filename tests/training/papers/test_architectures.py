@@ -19,8 +19,7 @@ SYSTEMS = {
     "squeezebertsum": ("squeezebertsum", "squeezebert", SMALL, "head.n_heads=2"),
     "tsem": ("tsem", "albert"),
     "fcrn": ("fcrn", "albert"),
-    "fcrn-com": ("fcrn", "albert", "head.with_last=false", "head.layers=[1, 3]"),
-    "fcrn-token": ("fcrn-token", "albert", "batch_tokens=200"),
+    "fcrn-token": ("fcrn-token", "albert", "batch_tokens=120", "head.layers=[1, 3]"),
     "fcrn-coverage": ("fcrn-coverage", "albert", "learning_rates={}"),
     "bert-coverage": ("bertsum", "bert", *COVERAGE),
 }

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -70,6 +72,15 @@ def test_half_an_encoder_is_refused(lab, tmp_path, lost):
     recipe = lab.recipe("tsem", "bert", f"encoder.pretrained={tmp_path / 'half'}")
     with pytest.raises(NutgrafError, match="cannot load the pretrained model"):
         lab.trainer(recipe, tmp_path / "model")
+
+
+def test_a_missing_extra_is_named():
+    program = "import sys; sys.modules['transformers'] = None; import nutgraf.__main__"
+    command = [sys.executable, "-c", program, "train", "fcrn", "--dry-run"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode != 0
+    [line] = done.stderr.splitlines()
+    assert "needs the 'train' extra (transformers is not installed)" in line
 
 
 def test_random_weights_need_only_a_tokenizer(lab, tmp_path):

@@ -56,5 +56,6 @@ def _reporting(problem: str) -> Iterator[None]:
     except NutgrafError:
         raise
     except Exception as error:  # The Hub client and transformers share no class of error.
-        reason = " ".join(str(error).strip().split("\n\n")[0].split())[:200]
+        reason = " ".join(str(error).strip().split("\n\n")[0].split())
+        reason = reason.partition(". ")[0]
         raise NutgrafError(f"{problem}: {reason}") from error

@@ -48,7 +48,7 @@ class TransformerEncoderConfig(EncoderConfig):
             found = json.loads(fetch("AutoConfig", self.pretrained).to_json_string())
             architecture = {k: v for k, v in found.items() if k not in _NOT_ARCHITECTURE}
             known = model_config(architecture).to_dict()
-            for key in self.architecture.keys() - known.keys():
+            if key := min(self.architecture.keys() - known.keys(), default=None):
                 raise NutgrafError(
                     f"unknown recipe key 'encoder.architecture.{key}'{suggest(key, known)}"
                 )
