@@ -53,11 +53,16 @@ SAVED = {
     "wrapped with crlf": wrap(60).replace("\n", "\r\n"),
     "wrapped without blank lines": wrap(72, "\n"),
     "wrapped and indented": wrap(72, indent="    "),
+    "double spaced": wrap(60).replace("\n", "\n\n"),
+    "crlf converted twice": wrap(60).replace("\n", "\r\r\n"),
+    "page breaks": wrap(60).replace("\n", "\n\f"),
+    "quoted in an email": textwrap.indent(wrap(60), "> ", lambda line: True),
     "underlined heading": ARTICLE.replace("repairs\n\n", "repairs\n=======\n"),
     "hash heading": "# " + ARTICLE.replace("repairs\n\n", "repairs\n"),
     "curly quotes": requote("“", "”"),
     "low quotes": requote("„", "“"),
     "guillemets": requote("«", "»"),
+    "german guillemets": requote("»", "«"),
     "capitals": ARTICLE.upper(),
     "no space after stops": "\n\n".join([BLOCKS[0], *map("".join, PARAGRAPHS)]),
     "two spaces after stops": ARTICLE.replace(". ", ".  "),
@@ -130,8 +135,47 @@ def test_short_lines_are_sentences_when_they_are_all_there_is(lines):
     assert split("\n".join(lines)) == split("\n\n".join(lines)) == lines
 
 
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
 @pytest.mark.parametrize(
-    "block", ["Day Trips\nMon 12 340 9.5\nTue 14 410 9.1", "$ ferry --status ."]
+    "lines",
+    [
+        ["Budget agreed for the ramp", "Launch booked for May", "Hiring frozen", SENTENCES[0]],
+        ["[09:01] mate: the ramp is stuck", "[09:02] pilot: since when?", "[09:04] mate: dawn"],
+        ["Mate: The ramp stuck again at dawn", "Pilot: Call the yard today.", "Mate: I will do so"],
+    ],
+)
+def test_notes_and_chats_keep_their_lines_that_have_no_full_stop(lines, gap):
+    assert split(gap.join(lines)) == lines
+
+
+def test_ragged_lines_in_lower_case_are_notes_and_even_ones_are_wrapped():
+    notes = ["buy rope", "call the yard about the ramp", "send the bill to the trust", "book it"]
+    assert split("\n".join(notes)) == notes
+    assert split(textwrap.fill(" ".join(notes * 3), 40)) == [" ".join(notes * 3)]
+
+
+def test_a_long_caption_is_not_taken_for_a_wrapped_line():
+    caption = "The ramp at low tide " + "with the launch moored beside it " * 5 + "in May"
+    assert split(f"{caption}\n{SENTENCES[0]}") == [caption, SENTENCES[0]]
+
+
+def test_a_long_title_is_not_glued_to_a_few_lines():
+    lines = ["The ramp closes on Monday morning.", "The post will go by launch.", "Fares stay."]
+    assert split("\n".join(["Ferry to stop for repairs to its ramp", *lines])) == lines
+
+
+@pytest.mark.parametrize(("marker", "line"), [("1. ", "Grease the chains."), ("", "$ 5 is due.")])
+def test_a_short_sentence_is_neither_heading_nor_command(marker, line):
+    assert split(f"{marker}{line}\n\n{SENTENCES[0]}") == [line, SENTENCES[0]]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "Day Trips\nMon 12 340 9.5\nTue 14 410 9.1",
+        "$ ferry --status .",
+        "```python\n# Open it.\n\nfrom harbour import ramp\n```",
+    ],
 )
 def test_tables_and_commands_are_left_out(block):
     assert split(f"{SENTENCES[0]}\n\n{block}\n\n{SENTENCES[1]}") == SENTENCES[:2]
@@ -152,6 +196,8 @@ def test_a_readers_headings_are_left_out_unless_nothing_else_remains():
         ["The crew said no.", "Gulls were fed.", "Ships wait, as in art. 5 of the rules."],
         ["Write ![alt](a.png) or a!=b here.", "It works."],
         ["Wait…", "It moved."],
+        ["It takes approx. 5 days.", "Then it opens."],
+        ["THE CREW SAID NO.", "WORK STARTS IN MAY.", "IT IS LATE."],
         ["A literal [CLS] is text.", "So is [SEP]."],
         ["The ramp is shut.", "The ramp is shut."],
         ["A lone \ud800 surrogate is here.", "It ends."],
@@ -172,6 +218,8 @@ def test_english_sentences(sentences):
         ),
         ("hi", " ", ["नौका सोमवार से बंद रहेगी।", "मरम्मत में छह हफ्ते लगेंगे।"]),
         ("de", " ", ["Die Fähre ruht ab dem 3. Mai.", "Post kommt z. B. mit dem Boot."]),
+        ("de", " ", ["»Warum nicht?« fragte sie.", "»Es ist kalt. Wir warten.«", "Dann ging er."]),
+        ("ru", " ", ["Паром не ходит.", "«Почему?» — спросил житель.", "Ответа не было."]),
         ("fr", " ", ["Il dit : « La rampe est usée. Il faut agir. »", "M. le maire est d’accord."]),
     ],
 )

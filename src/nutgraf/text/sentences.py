@@ -23,12 +23,14 @@ MAX_SENTENCE_WIDTH = 3_000  # In characters, for runs with few spaces.
 _PLAIN = {
     **dict.fromkeys("‘’‚‛‹›", "'"),
     **dict.fromkeys("“”„‟«»", '"'),
-    **dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n"),
+    **dict.fromkeys("\r\v\x85\u2028\u2029", "\n"),
     **dict.fromkeys(map(chr, range(0xD800, 0xE000)), "\ufffd"),  # sentencex refuses surrogates.
 }
 _NOT_PLAIN = re.compile(
     "[\x00-\x09\x0b-\x1f\x7f-\xa0«»\u2000-\u200b‘-‟\u2028\u2029\u202f‹›\u3000\ud800-\udfff\ufeff]"
 )
+_QUOTE_PREFIX = re.compile(r"^>(?: ?>)?(?!\S)", re.MULTILINE)  # In an email or Markdown.
+_FENCED_CODE = re.compile(r"^```[^`\n]*+\n(?s:.*?)^```", re.MULTILINE)
 _has_word = re.compile(r"[^\W_]").search
 # Where to cut a run that is too long, from best to worst.
 _BREAKS = [
@@ -56,12 +58,16 @@ def segment(text: Text, language: str | None = None) -> Document:
     if not isinstance(text, Source):
         return _join(_check_sentences(text), language)
     language = language or detect_language(text.text)
-    spans = _spans(
-        _blank(_plain(text.text), text.headings), language, guess_layout=not text.headings
+    plain = _plain(text.text)
+    code = [found.span() for found in _FENCED_CODE.finditer(plain)] if "```" in plain else []
+    body = _blank(plain, [*text.headings, *code])
+    if _has_word(body):
+        spans = _spans(body, language, guess_layout=not text.headings)
+    else:
+        spans = _spans(plain, language, guess_layout=True)
+    return Document(
+        text.text, spans, language, text.name, text.headings, text.page_starts, text.notices
     )
-    if not spans and text.headings:
-        return segment(replace(text, headings=()), language)
-    return Document(text.text, spans, language, text.name, text.headings, text.page_starts)
 
 
 def _check_sentences(text: object) -> list[str]:
@@ -91,8 +97,13 @@ def _join(sentences: list[str], language: str | None) -> Document:
 
 def _plain(text: str) -> str:
     """A copy with the same offsets, and one kind each of line end, space and quote."""
-    text = COLOUR_CODE.sub(lambda code: " " * len(code[0]), text.replace("\r\n", " \n"))
-    return _NOT_PLAIN.sub(lambda mark: _PLAIN.get(mark[0], " "), text)
+    text = COLOUR_CODE.sub(_spaces, text.replace("\r\n", " \n"))
+    text = _NOT_PLAIN.sub(lambda mark: _PLAIN.get(mark[0], " "), text)
+    return _QUOTE_PREFIX.sub(_spaces, text) if ">" in text else text
+
+
+def _spaces(found: re.Match[str]) -> str:
+    return " " * len(found[0])
 
 
 def _blank(text: str, spans: Iterable[Span]) -> str:

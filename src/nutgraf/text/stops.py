@@ -15,16 +15,17 @@ WINDOW_WIDTH = 2 * STEP_WIDTH
 # Stops that sentencex misses: "…", and ordinary words that it takes for abbreviations.
 _MISSED_STOP = re.compile(
     r"[.…](?:(?<=…)|(?<= (?:no|me|ok)\.)|(?<= (?:art|fed|ill|may|ore)\.)|(?<= miss\.))"
-    r"(?= ++[A-Z][a-z ])"
+    r"(?= ++[A-Z][a-z ])|\.(?:(?<= (?:NO|ME)\.)|(?<= (?:ART|MAY)\.))(?= ++[A-Z][A-Z ])"
 )
 _AFTER_WIDE_STOP = re.compile("([。！？])[a-z0-9]")  # It wants a capital here, even in Japanese.
 _ASIDE = re.compile(r" *+\([^()]*+(?<=[.!?])\)(?= +[\"'A-Z])")
 _LIST_NUMBER_OR_INITIAL = re.compile(r" *+\(?(?:\d{1,3}(?:\.\d{1,3})*+|[A-Z]|[IVX]{2,4})\.\)? *")
 _SAID = "(?:said|says|asked|asks|wrote|added|replied|shouted|tweeted)"
 _ATTRIBUTION = re.compile(rf"(?i)(?<=[?!][\"']) ++(?:{_SAID} |(?:\w++ ++){{1,3}}{_SAID}[.,])")
-_JAPANESE_ATTRIBUTION = re.compile(r"(?<=[」』\"])(?:と|って)")
+_FOREIGN_ATTRIBUTION = re.compile(r"(?<=[」』\"])(?:と|って| ++[—–] ++[а-я])")
 _UNSPACED_STOP = re.compile(r"\.(?<=\w\.)([^\W\d_a-z]\w*+)")
 _INITIAL = re.compile(r"(?<=\b[A-Z])\.")
+_ABBREVIATION = re.compile(r"(?<=\b[Aa]pprox\.)")  # sentencex lacks it.
 _INSIDE_CODE = re.compile(r"(?<=[.!?])[a-z\d=_&*/\[(<{-]")
 _ADDRESS_END = re.compile(r"(?i)(?:com|org|net|gov|edu|io|js|html?|pdf|txt|md|exe)\b|\w++[(/]")
 
@@ -67,13 +68,13 @@ class Stops:
             stop -= 1
         if stop - start < 20 and _LIST_NUMBER_OR_INITIAL.fullmatch(text, start, stop):
             return False
-        if _INSIDE_CODE.match(text, stop):
+        if _INSIDE_CODE.match(text, stop) or _ABBREVIATION.match(text, stop):
             return False
         if unspaced := _UNSPACED_STOP.match(text, stop - 1):
             if _INITIAL.match(text, stop - 1) or _ADDRESS_END.match(text, stop):
                 return False
             return self._omits_spaces or not unspaced[1].isascii()
-        return not (_ATTRIBUTION.match(text, stop) or _JAPANESE_ATTRIBUTION.match(text, stop))
+        return not (_ATTRIBUTION.match(text, stop) or _FOREIGN_ATTRIBUTION.match(text, stop))
 
     @cached_property
     def _omits_spaces(self) -> bool:
