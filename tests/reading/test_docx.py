@@ -49,3 +49,9 @@ def test_another_archive_is_refused():
         archive.writestr("xl/workbook.xml", "<workbook/>")
     with pytest.raises(NutgrafError, match="not a Word document"):
         read_bytes(file.getvalue())
+
+
+def test_a_line_break_ends_a_heading(build, sentences_in):
+    sentence = "The gate rises from the sea bed whenever a surge is forecast."
+    paragraph = f"<w:p>{run('Gates')}<w:r><w:br/></w:r>{run(sentence)}</w:p>"
+    assert sentences_in(build.docx(paragraph)) == [sentence]

@@ -14,6 +14,13 @@ LONG = "The gate rises from the sea bed whenever the forecast shows a surge on t
         ("No tags are needed.", ["No tags are needed."]),
         ("<h2>Why does it flood?</h2><p>The tide is high.</p>", ["The tide is high."]),
         ("<p>One line<br>and the next.</p>", ["One line and the next."]),
+        (f"<p><b>Gates</b><br>{LONG}</p>", [LONG]),
+        (f"<b>Gates</b><br><br>{f'{LONG} ' * 5}", [LONG] * 5),
+        (f"<p>{LONG}</p><div class='footer'>All rights reserved.</div>", [LONG]),
+        (
+            f"<p>{LONG}</p>" * 3 + "<p>Gate sent for paint</p>" * 4,
+            [LONG] * 3 + ["Gate sent for paint"] * 4,
+        ),
         ("<p>The area is 5 m<sup>2</sup> in all.</p>", ["The area is 5 m2 in all."]),
         ("<p>Call <code>close()</code> first.</p><pre>It is code.</pre>", ["Call close() first."]),
         ("<p>It is shown.</p><p hidden>It is not.</p><!-- Nor this. -->", ["It is shown."]),

@@ -3,11 +3,18 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import groupby, pairwise
 
 import regex
 
 from nutgraf.document import Source
 from nutgraf.errors import NutgrafError
+from nutgraf.text.layout import (
+    MAX_HEADING_WORDS,
+    MAX_LABEL_WORDS,
+    MAX_STACKED_HEADINGS,
+    find_blocks,
+)
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303f\u30fc\uff01-\uff60]"
 _UNSPACED_WRAP = regex.compile(rf"(?<={_UNSPACED})\r?\n[ \t]*(?={_UNSPACED})")
@@ -46,6 +53,15 @@ def tidy(text: str) -> str:
     """Single spaces, no soft hyphens, and no space where a Chinese or Japanese line wrapped."""
     text = _INVISIBLE.sub("", text)
     return " ".join((text if text.isascii() else _UNSPACED_WRAP.sub("", text)).split())
+
+
+def paragraphs_of(lines: list[str]) -> list[str]:
+    """The author's own line breaks may end a heading or only wrap a line, as in plain text."""
+    text = "\n".join(map(tidy, lines))
+    if len(lines) == 1:
+        return [text]
+    ends = [block.end for block in find_blocks(text)]
+    return [tidy(text[start:end]) for start, end in pairwise([0, *ends])]
 
 
 def count_words(text: str) -> int:
@@ -95,15 +111,27 @@ def _reads_as_prose(text: str) -> bool:
 
 def _with_labels_as_headings(blocks: list[Block]) -> list[Block]:
     """Bylines, dates and unmarked titles are not sentences, unless there is little else."""
-    labels = {block for block in blocks if block.kind is Kind.PROSE and _is_label(block.text)}
+    labels: set[Block] = set()
+    for is_label, group in groupby(blocks, _is_label):
+        run = list(group)
+        if is_label and (run[0] is blocks[0] or not _is_notes(run)):
+            labels.update(run)
     if 3 * total_size(labels) > total_size(blocks):
         return blocks
     return [replace(block, kind=Kind.HEADING) if block in labels else block for block in blocks]
 
 
-def _is_label(text: str) -> bool:
-    most_words = 4 if text.endswith((":", ";", "：")) else 14
-    return len(text) < 200 and not ends_sentence(text) and count_words(text) <= most_words
+def _is_label(block: Block) -> bool:
+    text = block.text
+    most_words = MAX_LABEL_WORDS if text.endswith((":", ";", "：")) else MAX_HEADING_WORDS
+    is_short = block.kind is Kind.PROSE and len(text) < 200 and not ends_sentence(text)
+    return is_short and count_words(text) <= most_words
+
+
+def _is_notes(labels: list[Block]) -> bool:
+    """Too many in a row to be headings, and too wordy for a menu or the labels of a figure."""
+    n_words = sum(count_words(label.text) for label in labels)
+    return len(labels) > MAX_STACKED_HEADINGS and n_words >= MAX_LABEL_WORDS * len(labels)
 
 
 def _without_listings(blocks: list[Block]) -> Iterator[Block]:

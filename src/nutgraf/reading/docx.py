@@ -14,7 +14,7 @@ from lxml import etree
 
 from nutgraf.document import Source
 from nutgraf.errors import NutgrafError
-from nutgraf.reading.blocks import Block, Kind, assemble, ends_sentence, tidy
+from nutgraf.reading.blocks import Block, Kind, assemble, ends_sentence, paragraphs_of
 from nutgraf.reading.limits import MAX_UNPACKED_BYTES, check_size
 
 _BODY_PART = re.compile(r"word/document\d*\.xml")
@@ -70,7 +70,7 @@ def _blocks(body: IO[bytes], style_names: dict[str, str]) -> Iterator[Block]:
         if _SKIPPED_STYLE.fullmatch(style) or _is_inside(paragraph, "Fallback"):
             continue
         runs = [run for run in paragraph.iter("{*}r") if _is_shown(run)]
-        for text in map(tidy, "".join(map(_text, runs)).split("\n\n")):
+        for text in paragraphs_of("".join(map(_text, runs)).split("\n")):
             if _is_inside(paragraph, "tc") or _is_inside(paragraph, "txbxContent"):
                 yield Block(text, Kind.CELL)
             elif _HEADING_STYLE.fullmatch(style) or _is_bold_line(text, runs):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml import etree, html
 
 from nutgraf.errors import NutgrafError
-from nutgraf.reading.blocks import Block, Kind, tidy
+from nutgraf.reading.blocks import Block, Kind, paragraphs_of, tidy
 
 # The last part of each set holds trafilatura's names for the same things.
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"} | {"head"}
@@ -29,7 +29,7 @@ _NOT_PROSE_ROLES = {
     "doc-noteref",
 }
 _NOT_PROSE_CLASSES = {
-    *("toc", "headerlink", "navheader", "navfooter", "mw-editsection"),
+    *("toc", "headerlink", "navheader", "navfooter", "footer", "mw-editsection"),
     *("footnote", "footnotes", "footnote-ref", "footnote-reference", "references", "bibliography"),
 }
 _NOTE_MARK = re.compile(r"\[[^\]]{1,20}\]|[\d,*†‡ ]{1,9}")
@@ -38,8 +38,9 @@ _NOTE_MARK = re.compile(r"\[[^\]]{1,20}\]|[\d,*†‡ ]{1,9}")
 def parse(markup: str) -> html.HtmlElement:
     """The tree of a page or fragment, without code, navigation, notes and hidden text."""
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-    # Browsers read on past these tags; lxml stops.
-    root = etree.fromstring(re.sub(r"(?i)</(body|html)\s*>", "", markup).encode(), parser)
+    markup = re.sub(r"(?i)</(body|html)\s*>", "", markup)  # lxml stops at these; browsers read on.
+    # With the source's newlines gone, any in a tree are the <br>s that trafilatura has rewritten.
+    root = etree.fromstring(tidy(markup).encode(), parser)
     if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
         raise NutgrafError("its HTML tags are nested too deeply to be read")
     if root is None:
@@ -76,7 +77,7 @@ def blocks_of(root: etree._Element) -> Iterator[Block]:
     pieces: list[str] = []
     for event, element in etree.iterwalk(root, events=("start", "end")):
         if element.tag in _BLOCKS or element is root:
-            paragraphs = map(tidy, "".join(pieces).split("\f\f"))
+            paragraphs = paragraphs_of("".join(pieces).split("\n"))
             yield from (Block(text, kinds[-1]) for text in paragraphs if text)
             pieces.clear()
             if event == "start":
@@ -84,9 +85,9 @@ def blocks_of(root: etree._Element) -> Iterator[Block]:
             else:
                 kinds.pop()
         elif element.tag in _LINE_BREAKS and event == "start":
-            pieces.append("\f")  # Two in a row end a paragraph.
+            pieces.append("\n")
         text = element.text if event == "start" else element.tail
-        if text and not (text.isspace() and pieces[-1:] == ["\f"]):
+        if text:
             pieces.append(text)
 
 
