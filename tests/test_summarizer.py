@@ -127,6 +127,23 @@ def test_a_given_language_overrides_detection():
     assert nutgraf.summarize(ARTICLE, language="DE").scorer == "lexrank"
 
 
+def test_a_mistyped_language_gets_a_notice():
+    summarizer = Summarizer.load("lexrank")
+    assert "'jp' is not a language code" in summarizer.summarize(JAPANESE, language="jp").notices[0]
+    assert summarizer.summarize(JAPANESE, language="ja").notices == ()
+
+
+def test_a_nul_stays_in_the_sentence_but_not_in_the_summary():
+    summary = Summarizer.load("lead").summarize("The ramp\0 is shut.")
+    assert (summary.sentences[0].text, summary.text) == ("The ramp\0 is shut.", "The ramp is shut.")
+
+
+def test_a_readers_notices_reach_the_summary():
+    summarizer, source = Summarizer.load("lead"), Source("It shuts.", "a.pdf", notices=("p. 2",))
+    assert summarizer.summarize(source).notices == ("p. 2",)
+    assert summarizer.combine([source, "It opens."]).notices == ("a.pdf: p. 2",)
+
+
 def test_a_model_is_trusted_with_a_language_that_cannot_be_detected():
     score = load_scorer("lead").score
     cornish = SimpleNamespace(name="cornish", selector="top", language="kw", score=score)

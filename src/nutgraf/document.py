@@ -21,6 +21,7 @@ class Source:
     name: str | None = None
     headings: tuple[tuple[int, int], ...] = field(default=(), repr=False)  # Shown, not chosen.
     page_starts: tuple[int, ...] = field(default=(), repr=False)
+    notices: tuple[str, ...] = ()  # About what could not be read.
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Document:
     name: str | None = None
     headings: tuple[tuple[int, int], ...] = field(default=(), repr=False)
     page_starts: tuple[int, ...] = field(default=(), repr=False)
+    notices: tuple[str, ...] = ()
 
     @classmethod
     def join(cls, parts: Sequence["Document"]) -> Self:
@@ -45,7 +47,9 @@ class Document:
             spans += [(offset + start, offset + end) for start, end in part.spans]
             headings += [(offset + start, offset + end) for start, end in part.headings]
             text += f"{title}\n\n{part.text}\n\n"
-        return cls(text, tuple(spans), max(parts, key=len).language, headings=tuple(headings))
+        language = max(parts, key=len).language
+        notices = tuple(f"{part.name}: {notice}" for part in parts for notice in part.notices)
+        return cls(text, tuple(spans), language, headings=tuple(headings), notices=notices)
 
     def __len__(self) -> int:
         return len(self.spans)

@@ -14,7 +14,7 @@ from nutgraf.scoring.lexrank import LexRank
 from nutgraf.scoring.pooling import pool
 from nutgraf.scoring.query import find_relevance, steer
 from nutgraf.selection import SELECTORS
-from nutgraf.text.language import is_detectable
+from nutgraf.text.language import is_detectable, is_known
 from nutgraf.text.sentences import Text, segment
 
 
@@ -118,7 +118,10 @@ class Summarizer:
 
     def _summarize(self, document: Document, parts: list[Document], options: Options) -> Summary:
         """Score each part of the document by itself, then select over the whole."""
-        scorer, selector, notices = self.scorer, options.select or self.scorer.selector, []
+        scorer, selector = self.scorer, options.select or self.scorer.selector
+        notices = list(document.notices)
+        if options.language not in (None, scorer.language) and not is_known(document.language):
+            notices.append(f"'{document.language}' is not a language code such as en, de or ja")
         if foreign := [part for part in parts if scorer.language not in (None, part.language)]:
             found = foreign[0].language
             notices.append(f"used lexrank: the model reads '{scorer.language}', not '{found}'")

@@ -97,6 +97,12 @@ def test_a_scan_with_a_text_layer_is_read(build):
     assert read_bytes(build.pdf(page)).text == WHOLE
 
 
+def test_a_scanned_page_among_others_gets_a_notice(build):
+    page = build.draw(FIRST_HALF, 72, 700) + build.draw(SECOND_HALF, 72, 688)
+    assert "1 of 2 pages (p. 2)" in read_bytes(build.pdf(page, PICTURE)).notices[0]
+    assert read_bytes(build.pdf(page, "")).notices == ()
+
+
 def test_blank(build):
     with pytest.raises(NutgrafError, match="holds no text"):
         read_bytes(build.pdf(""))

@@ -24,6 +24,14 @@ _FUNCTION_WORDS = _ONLY_ENGLISH | frozenset(
     "a about after an any are as at by can could did do does for had he her how i if in is many "  # noqa: SIM905
     "much no on or should so to was we where who why will".split()
 )
+_ISO_639_1 = frozenset(
+    "aa ab ae af ak am an ar as av ay az ba be bg bi bm bn bo br bs ca ce ch co cr cs cu cv cy da "  # noqa: SIM905
+    "de dv dz ee el en eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy "
+    "hz ia id ie ig ii ik io is it iu ja jv ka kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg "
+    "li ln lo lt lu lv mg mh mi mk ml mn mr ms mt my na nb nd ne ng nl nn no nr nv ny oc oj om or "
+    "os pa pi pl ps pt qu rm rn ro ru rw sa sc sd se sg si sk sl sm sn so sq sr ss st su sv sw ta "
+    "te tg th ti tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu".split()
+)
 _FOREIGN_LETTER = re.compile(r"[^\W\d_a-z]")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u02ff\u1e00-\u1eff]")
 _NOT_LANGUAGE = "zxx"
@@ -48,6 +56,10 @@ def detect_language(text: str) -> str:
 
 def is_detectable(language: str) -> bool:
     return language == "en" or language in _classifier().labels
+
+
+def is_known(language: str) -> bool:
+    return language in _ISO_639_1 or language == UNKNOWN
 
 
 def is_function_word(word: str) -> bool:

@@ -27,7 +27,8 @@ def count_words(text: str) -> int:
 
 
 def one_line(text: str) -> str:
-    """The text with its line breaks undone."""
+    """The text with its line breaks undone, and without the NULs that end a string in C."""
+    text = text.replace("\0", "")
     if not text.isascii():
         text = _UNSPACED_WRAP.sub("", text)
     return " ".join(_HYPHEN_WRAP.sub("-", text).split())

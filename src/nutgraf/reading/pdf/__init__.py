@@ -1,5 +1,7 @@
 """PDF. A file holds only glyphs and their places, so paragraphs are found from the geometry."""
 
+from dataclasses import replace
+
 import regex
 
 from nutgraf.document import Source
@@ -21,7 +23,16 @@ def read(data: bytes) -> Source:
     for page in layout.without_copyright_page(layout.without_running_heads(pages, body)):
         rows = layout.without_tables(layout.in_reading_order(page))
         lines += layout.without_footnotes(layout.without_contents(rows), body)
-    return assemble(blocks_of(lines, body))
+    return replace(assemble(blocks_of(lines, body)), notices=_unread_pages(found))
+
+
+def _unread_pages(pages: list[Page]) -> tuple[str, ...]:
+    numbers = [number for number, page in enumerate(pages, 1) if page.is_picture]
+    if not numbers:
+        return ()
+    listed = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
+    count = f"{len(numbers)} of {len(pages)} pages"
+    return (f"pictures fill {count} (p. {listed}): if they are scanned text, run OCR first",)
 
 
 def _check_legible(pages: list[Page]) -> None:
