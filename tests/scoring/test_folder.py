@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import huggingface_hub
 import pytest
@@ -80,3 +81,11 @@ def test_a_hub_id_is_downloaded(folder, monkeypatch):
     assert Summarizer.load("someone/model").summarize(TEXT) == Summarizer.load().summarize(TEXT)
     with pytest.raises(NutgrafError, match="the Hub did not give"):
         Summarizer.load("someone/else")
+
+
+def test_a_format_1_folder_still_gives_its_scores():
+    """Never regenerate this folder: it stands for the models that users have stored."""
+    text = ["Bat cet dit fot.", 'Got verdict hat, "jet kit" lot.', "Mat met mit 42 unknown."]
+    model = Summarizer.load(Path(__file__).parent / "format-1")
+    summary = model.summarize([*text, "Bet bit verdict bot cat."], language="en")
+    assert summary.scores == pytest.approx([0.028065, 0.942365, 0.025919, 0.916041], abs=1e-5)

@@ -1,10 +1,14 @@
 import random
+from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 
 from nutgraf import NutgrafError, Summarizer
+from nutgraf.scoring.folder import ModelFolder
+from nutgraf.text.sentences import segment
+from nutgraf.training.tasks import load_network
 from nutgraf.training.validation import torch_scorer
 
 
@@ -46,3 +50,12 @@ def test_weights_that_do_not_fit_the_recipe_are_refused(trained, word_task, tmp_
     for change in ("encoder.width=24", "encoder.n_blocks=1"):
         with pytest.raises(NutgrafError, match="does not fit the weights"):
             word_task.trainer(tmp_path / "model", f"init={trained.output}", change)
+
+
+def test_a_format_1_folder_still_loads_for_training(word_task):
+    folder = ModelFolder(Path(__file__).parent.parent / "scoring/format-1")
+    network, recipe = load_network(folder)
+    document = segment(word_task.make_row(random.Random(0), 9)["text"], "en")
+    rebuilt = torch_scorer(network, recipe, folder.tokenizer()).score(document)
+    stored = Summarizer.load(folder.path).scorer.score(document)
+    assert np.abs(rebuilt.words - stored.words).max() < 1e-4

@@ -28,18 +28,18 @@ def train(
     dry_run: Annotated[bool, Option("--dry-run", help="Print the resolved recipe.")] = False,
 ) -> None:
     """Train or fine-tune a model. After an interruption, the same command resumes."""
-    if not dry_run and not (train and validation and output):
-        raise NutgrafError("training needs --train, --validation and --output")
     from nutgraf.training.corpora import DataSet
     from nutgraf.training.loop import Trainer, count_parameters
     from nutgraf.training.recipe import load_recipe
 
     resolved = load_recipe(recipe, overrides or ())
-    if dry_run or not (train and validation and output):
+    if dry_run:
         print(
             json.dumps({**resolved.to_dict(), "parameters": count_parameters(resolved)}, indent=2)
         )
         return
+    if not (train and validation and output):
+        raise NutgrafError("training needs --train, --validation and --output")
     train_sets = [DataSet(path, text_field, summary_field) for path in train]
     validation_sets = [DataSet(path, text_field, summary_field) for path in validation]
     Trainer(resolved, train_sets, validation_sets, output, cache).run()

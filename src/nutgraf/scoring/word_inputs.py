@@ -31,7 +31,7 @@ class WordFeaturizer:
             _, stems, counts = np.unique(
                 words.stems[inside], return_inverse=True, return_counts=True
             )
-            inputs = {
+            inputs: Arrays = {
                 "pieces": described[inside, :2].copy(),
                 "word_features": of_words[inside],
                 "sentence_features": of_sentences[start:stop],

@@ -49,7 +49,8 @@ class Expectation:
 
     def gains(self, held: Ints) -> Floats:
         """What each candidate would add to a set that holds each term so many times."""
-        return np.bincount(self._rows, self._added(held, slice(None)), minlength=len(self.sizes))
+        added = self._added(held, slice(None))
+        return np.bincount(self._rows, added, minlength=len(self.sizes)).astype(float)
 
     def gain(self, held: Ints, row: int) -> float:
         return float(self._added(held, self._cells(row)).sum())

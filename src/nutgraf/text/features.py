@@ -57,7 +57,7 @@ def _bucket(values: Ints, n_exact: int, top: int = 16, per_octave: int = 2) -> I
     """Small values as they are, larger ones on a log scale."""
     octaves = np.log2(np.maximum(values, n_exact) / n_exact)
     buckets = np.minimum(values, n_exact) + (per_octave * octaves + 1e-9).astype(np.int64)
-    return np.minimum(buckets, top)
+    return np.asarray(np.minimum(buckets, top))
 
 
 def _occurrences(ids: Ints) -> tuple[Ints, Ints, Ints]:

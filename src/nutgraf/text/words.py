@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 import Stemmer
+from numpy.typing import NDArray
 
 from nutgraf.arrays import Ints
 
@@ -92,9 +93,9 @@ class Words:
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
     @cached_property
-    def starts_bigram(self) -> Any:
+    def starts_bigram(self) -> NDArray[np.bool_]:
         """(n_words,) False for the last word of each sentence."""
-        return np.arange(1, len(self) + 1) != self.starts[self.sentence + 1]
+        return np.asarray(np.arange(1, len(self) + 1) != self.starts[self.sentence + 1])
 
     @cached_property
     def bigrams(self) -> Ints:
