@@ -46,6 +46,7 @@ SAVED_FORMS = {
     "title": "Minutes, first quarter;\r\n;\r\n" + table(delimiter=";"),
     "separator line": "sep=;\r\n" + table(delimiter=";"),
     "two exports joined": table(ROWS[:1]) + table(ROWS[1:]),
+    "joined with their marks": "".join(f"\ufeff{table([row])}" for row in ROWS),
     "typed with spaces": table().replace("id,", "id, ").replace(',"', ', "'),
 }
 
@@ -74,9 +75,21 @@ def test_an_open_quote_spoils_only_its_own_row(tmp_path):
 
 
 def test_an_unquoted_comma_is_not_taken_for_the_end_of_the_text(tmp_path):
-    assert read(tmp_path, "text\nFirst, second.\n") == [
-        ("a.csv:2", "2 cells in a table of 1; put quotes around a cell that holds ','")
+    assert read(tmp_path, "id,text\n1,First, second.\n") == [
+        ("a.csv:2", "3 cells in a table of 2; put quotes around a cell that holds ','")
     ]
+
+
+@pytest.mark.parametrize("delimiter", delimited.DELIMITERS)
+def test_one_column_reads_the_same_whichever_delimiter_it_was_saved_with(tmp_path, delimiter):
+    texts = ["First, second.", "Third; fourth.", 'A "fifth"\nand\ta | sixth.']
+    content = table([[text] for text in texts], ["Text"], delimiter=delimiter)
+    assert [text for _, text in read(tmp_path, content)] == texts
+
+
+def test_a_row_that_opens_like_an_image_is_still_text(tmp_path):
+    rows = [("BM1", "The café is shut.")]
+    assert read(tmp_path, table(rows).encode("cp1252")) == rows
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

@@ -1,6 +1,7 @@
 import gzip
 import json
 import lzma
+import os
 import re
 
 import pyarrow as pa
@@ -37,11 +38,12 @@ def read(tmp_path):
         ("a.jsonl", lines(ROWS)),
         ("a.json", lines(ROWS).rstrip()),
         ("a.jsonl", "\ufeff" + lines(ROWS).replace("}\n", "}\r\n\r\n")),
+        ("a.jsonl", "".join("\ufeff" + lines([row]) for row in ROWS)),
         ("a.jsonl", lines(ROWS).encode("utf-16")),
         ("A.JSONL.GZ", gzip.compress(lines(ROWS).encode())),
         ("a.jsonl.xz", lzma.compress(lines(ROWS).encode())),
     ],
-    ids=["plain", "json", "windows", "powershell", "gz", "xz"],
+    ids=["plain", "json", "windows", "joined", "powershell", "gz", "xz"],
 )
 def test_json_lines(read, name, content):
     assert read(content, name) == EXAMPLES
@@ -140,3 +142,9 @@ def test_every_path_is_checked_before_the_first_row(tmp_path):
         next(read_examples([tmp_path / "a.jsonl", tmp_path / "typo"]))
     with pytest.raises(NutgrafError, match="empty holds no file"):
         next(read_examples([tmp_path / "a.jsonl", tmp_path / "empty"]))
+
+
+def test_a_pipe_is_refused_and_not_waited_for(tmp_path):
+    os.mkfifo(tmp_path / "a.jsonl")
+    with pytest.raises(NutgrafError, match="is a pipe"):
+        next(read_examples([tmp_path / "a.jsonl"]))

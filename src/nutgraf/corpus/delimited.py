@@ -7,9 +7,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from nutgraf.corpus.rows import DataFile, Field, Row
-from nutgraf.corpus.streams import UNDECODED, open_bytes, open_text
+from nutgraf.corpus.streams import UNDECODED, open_bytes, read_lines
 
 DELIMITERS = ",;\t|"
+NO_DELIMITER = "\x1f"  # The csv module must have one.
 N_HEADER_LINES = 20  # A title, notes or Excel's "sep=;" may stand above the header.
 N_SAMPLE_LINES = 100
 MAX_CELL_LENGTH = 1 << 25
@@ -18,23 +19,24 @@ MAX_CELL_LENGTH = 1 << 25
 def read_delimited(file: DataFile, fields: Sequence[Field]) -> Iterator[Row]:
     # The default of 131,072 characters is too few for a document, and can only be set globally.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_LENGTH))
-    with open_text(file.path, _encoding(file.path)) as stream:
-        top = list(islice(stream, N_HEADER_LINES))
-        if not "".join(top).strip():
-            return
-        n_above, delimiter = _find_header(top, fields)
-        header = _cells(top[n_above], delimiter)
-        for field in fields:
-            if field.required:
-                field.find(header)
-        # Spaces that open a cell are part of its text, unless the header is padded with them too.
-        padded = f"{delimiter} " in top[n_above]
-        lines = chain(top[n_above + 1 :], stream)
-        for number, cells in _records(lines, n_above + 2, delimiter, padded):
-            if cells is None:
-                yield file.bad_row(number, "a quote is left open, or one in a cell is not doubled")
-            elif any(cell.strip() for cell in cells) and cells != header:
-                yield _row(file, number, header, cells, delimiter)
+    lines = read_lines(file.path, _encoding(file.path))
+    top = list(islice(lines, N_HEADER_LINES))
+    if not "".join(top).strip():
+        return
+    n_above, delimiter = _find_header(top, fields)
+    header = _cells(top[n_above], delimiter)
+    for field in fields:
+        if field.required:
+            field.find(header)
+    if len(header) == 1:  # A spreadsheet that uses semicolons leaves its commas unquoted.
+        delimiter = NO_DELIMITER
+    # Spaces that open a cell are part of its text, unless the header is padded with them too.
+    padded = f"{delimiter} " in top[n_above]
+    for number, cells in _records(chain(top[n_above + 1 :], lines), n_above + 2, delimiter, padded):
+        if cells is None:
+            yield file.bad_row(number, "a quote is left open, or one in a cell is not doubled")
+        elif any(cell.strip() for cell in cells) and cells != header:
+            yield _row(file, number, header, cells, delimiter)
 
 
 def _row(file: DataFile, number: int, header: list[str], cells: list[str], delimiter: str) -> Row:
@@ -50,11 +52,12 @@ def _row(file: DataFile, number: int, header: list[str], cells: list[str], delim
 
 
 def _encoding(path: Path) -> str:
-    """The file may not fit in memory, so judge by the first lines that are more than ASCII."""
+    """The file may not fit in memory, so judge by its first line and some beyond ASCII."""
     import chardet
 
     with open_bytes(path) as lines:
-        sample = b"".join(islice((line for line in lines if not line.isascii()), N_SAMPLE_LINES))
+        telling = (line for line in lines if not line.isascii())
+        sample = lines.readline() + b"".join(islice(telling, N_SAMPLE_LINES))
     found = chardet.detect(
         sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )

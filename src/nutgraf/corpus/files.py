@@ -34,8 +34,10 @@ def find_files(
     for path in given:
         if not path.exists():
             raise NutgrafError(f"{path}: no such file or folder")
-        if not path.is_dir():
+        if path.is_file():
             found.append(path)
+        elif not path.is_dir():
+            raise NutgrafError(f"{path} is a pipe or device, and data is read twice: give a file")
         elif inside := [file for file in _walk(path) if format_suffix(file) in suffixes]:
             found.extend(inside)
         else:

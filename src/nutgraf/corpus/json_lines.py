@@ -4,16 +4,15 @@ import json
 from collections.abc import Iterator, Sequence
 
 from nutgraf.corpus.rows import DataFile, Field, Row
-from nutgraf.corpus.streams import UNDECODED, open_bytes, open_text
+from nutgraf.corpus.streams import UNDECODED, open_bytes, read_lines
 
 
 def read_json_lines(file: DataFile, fields: Sequence[Field]) -> Iterator[Row]:
     with open_bytes(file.path) as stream:
         encoding = json.detect_encoding(stream.read(4))
-    with open_text(file.path, encoding) as lines:
-        for number, line in enumerate(lines, start=1):
-            if line.strip():
-                yield _parse(file, number, line)
+    for number, line in enumerate(read_lines(file.path, encoding), start=1):
+        if line.strip():
+            yield _parse(file, number, line)
 
 
 def _parse(file: DataFile, number: int, line: str) -> Row:

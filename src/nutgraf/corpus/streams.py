@@ -5,7 +5,7 @@ import io
 import lzma
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,11 @@ def format_suffix(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in OPENERS else path).suffix.lower()
 
 
-def open_text(path: Path, encoding: str) -> io.TextIOWrapper:
+def read_lines(path: Path, encoding: str) -> Iterator[str]:
     """Bytes that `encoding` forbids come through as `UNDECODED`, and spoil only their row."""
-    return io.TextIOWrapper(open_bytes(path), encoding, errors="surrogateescape", newline="")
+    with io.TextIOWrapper(open_bytes(path), encoding, "surrogateescape", newline="") as lines:
+        for line in lines:
+            yield line.removeprefix("\ufeff")  # Where files were joined, each brought its mark.
 
 
 def open_bytes(path: Path) -> io.BufferedReader:
