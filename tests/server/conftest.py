@@ -39,9 +39,11 @@ def serving(summarizer, token=None, **limits):
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
+        # By default both ends drop an idle connection after 5 seconds, which is a race.
+        pool = httpx.Limits(keepalive_expiry=1)
         try:
             with httpx.Client(
-                base_url=url_of(listener), timeout=30, trust_env=False, verify=False
+                base_url=url_of(listener), timeout=30, limits=pool, trust_env=False, verify=False
             ) as client:
                 yield client
         finally:

@@ -6,6 +6,7 @@ from http.client import HTTPResponse
 
 import pytest
 
+from nutgraf.server import lanes
 from nutgraf.server.lanes import SHORT_BYTES
 
 SHORT = {"text": "Fog came."}
@@ -134,3 +135,19 @@ def test_long_documents_do_not_block_short_ones(start, scorer, wait_until):
         assert not any(request.done() for request in held)
         scorer.released.set()
         assert [request.result().status_code for request in held] == [200] * 2
+
+
+def test_a_file_that_waits_to_be_read_does_not_block_texts(start, scorer, monkeypatch):
+    def read_when_released(data, name):
+        scorer.holding.release()
+        assert scorer.released.wait(30)
+        return data.decode()
+
+    monkeypatch.setattr(lanes, "read_bytes", read_when_released)
+    client = start(n_threads=1)
+    with ThreadPoolExecutor() as pool:
+        held = pool.submit(client.post, "/v1/summarize/file", files={"file": b"It rained."})
+        assert scorer.holding.acquire(timeout=30)
+        assert client.post("/v1/summarize", json=SHORT).json()["summary"] == "Fog came."
+        scorer.released.set()
+        assert held.result().json()["summary"] == "It rained."

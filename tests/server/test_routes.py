@@ -2,6 +2,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from pydantic import ValidationError
 
 import nutgraf
 from nutgraf.server import schemas
@@ -106,6 +107,20 @@ def test_a_malformed_body_is_refused(client, path, content, media_type, status, 
     response = client.post(f"/v1/summarize{path}", content=content, headers=headers)
     assert response.status_code == status
     assert cause in response.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("schema", "body"),
+    [
+        (schemas.TextRequest, {"text": [1] * 500}),
+        (schemas.TextRequest, {f"row {number}": TEXT for number in range(500)}),
+        (schemas.BatchRequest, {"texts": [[1] * 500] * 500}),
+    ],
+)
+def test_a_body_full_of_faults_is_not_searched_for_them_all(schema, body):
+    with pytest.raises(ValidationError) as refusal:
+        schema.model_validate(body)
+    assert refusal.value.error_count() <= 2
 
 
 def test_half_an_emoji_does_not_lose_the_text(client):

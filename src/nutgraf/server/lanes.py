@@ -9,6 +9,9 @@ from typing import TypeVar
 
 from fastapi import HTTPException
 
+from nutgraf.document import Source
+from nutgraf.reading import read_bytes
+
 SHORT_BYTES = 100_000  # About 16,000 words.
 
 T = TypeVar("T")
@@ -33,6 +36,7 @@ class Lane:
         self.n_places = n_places
         self.n_taken = 0  # Only the event loop changes it, so it needs no lock.
         self._threads = ThreadPoolExecutor(n_threads, thread_name_prefix=f"nutgraf-{name}")
+        self._readers = ThreadPoolExecutor(n_threads, thread_name_prefix=f"nutgraf-{name}-reader")
 
     @contextmanager
     def place(self) -> Iterator[None]:
@@ -46,6 +50,11 @@ class Lane:
 
     async def run(self, job: Callable[..., T], *arguments: object) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._threads, job, *arguments)
+
+    async def read(self, data: bytes, name: str) -> Source:
+        """On other threads, since a PDF waits for any that is being read, however long."""
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._readers, read_bytes, data, name)
 
 
 def open_lanes(limits: Limits) -> list[Lane]:

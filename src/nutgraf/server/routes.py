@@ -5,7 +5,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, File, Request, Response
 
 from nutgraf.errors import NutgrafError
-from nutgraf.reading import read_bytes
 from nutgraf.server import schemas
 from nutgraf.server.answers import answer
 from nutgraf.summarizer import Summarizer
@@ -56,7 +55,7 @@ def summary_routes(summarizer: Summarizer) -> APIRouter:
         if len((await request.form()).getlist("file")) > 1:
             raise NutgrafError("send one file at a time")
         data, name = await body.file.read(), body.file.filename or "upload"
-        source = await request.state.lane.run(read_bytes, data, name)
+        source = await request.state.lane.read(data, name)
         return answer(await request.state.lane.run(summarized, source, body))
 
     return router

@@ -1,12 +1,18 @@
 """The bodies of requests and answers. `Options` checks the values; these check the types."""
 
+from typing import Annotated
+
 from fastapi import UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from nutgraf.options import Options, Order, Select
 
 MAX_BATCH_TEXTS = 1_000
 MAX_QUERY_CHARACTERS = 1_000
+
+# Bodies are checked on the event loop, so listing a million faults would stall every other client.
+MAX_FIELDS = 100
+Text = str | Annotated[list[str], Field(fail_fast=True)]
 
 
 class Settings(BaseModel):
@@ -23,6 +29,13 @@ class Settings(BaseModel):
     order: Order = Field("document", description="The order of the summary's sentences.")
     include_document: bool = Field(False, description="Add `document` to the answer.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_fields(cls, body: object) -> object:
+        if isinstance(body, dict) and len(body) > MAX_FIELDS:
+            raise ValueError(f"there are more than {MAX_FIELDS} fields")
+        return body
+
     def options(self) -> Options:
         return Options(
             sentences=self.sentences,
@@ -36,11 +49,11 @@ class Settings(BaseModel):
 
 
 class TextRequest(Settings):
-    text: str | list[str] = Field(description="Raw text, or a list of sentences.")
+    text: Text = Field(description="Raw text, or a list of sentences.")
 
 
 class BatchRequest(Settings):
-    texts: list[str | list[str]] = Field(max_length=MAX_BATCH_TEXTS, fail_fast=True)
+    texts: list[Text] = Field(max_length=MAX_BATCH_TEXTS, fail_fast=True)
 
 
 class FileRequest(Settings):
