@@ -1,9 +1,12 @@
 import json
+import os
 import random
-import subprocess
 import sys
 import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
+import psutil
 import pyarrow.parquet as pq
 import pytest
 
@@ -12,6 +15,23 @@ from nutgraf.cli import main
 SUBJECTS = ["The council", "An engineer", "The harbour board", "The treasurer", "One inspector"]
 VERBS = ["approved", "questioned", "delayed", "paid for", "inspected", "defended"]
 OBJECTS = ["the new bridge", "a flood wall", "the ferry timetable", "repairs to the pier"]
+
+# The command as it is, but `last.txt` turns into a pipe once the input has been hashed.
+HOLDING_COMMAND = """
+import os, signal
+from nutgraf.batch.job import Job
+from nutgraf.cli import main
+
+def fingerprint(job, original=Job.fingerprint):
+    result = original(job)
+    os.remove("last.txt")
+    os.mkfifo("last.txt")
+    return result
+
+Job.fingerprint = fingerprint
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits "ignore".
+raise SystemExit(main())
+"""
 
 
 @pytest.fixture(scope="session")
@@ -61,21 +81,30 @@ def batch(capsys):
 
 
 @pytest.fixture
-def start_batch():
-    """The same in a process of its own, which has written a row to `watch` when this returns."""
-    processes = []
+def held_batch():
+    """Start `nutgraf batch data.jsonl last.txt ...`, and return once a worker is stuck on the last.
 
-    def start_batch(*arguments, watch):
-        command = [sys.executable, "-m", "nutgraf", "batch", "data.jsonl", *arguments]
-        process = subprocess.Popen(command)
-        processes.append(process)
+    So a test can kill it in mid-run without a race. After that, `last.txt` reads as usual.
+    """
+    last = Path("last.txt")
+
+    def open_once_read():
+        with suppress(OSError):
+            return last.is_fifo() and os.open(last, os.O_WRONLY | os.O_NONBLOCK)
+
+    def held_batch(*arguments):
+        last.write_text("The end.")
+        command = [sys.executable, "-c", HOLDING_COMMAND, "batch", "data.jsonl", last, *arguments]
+        process = stack.enter_context(psutil.Popen(command))
+        stack.callback(lambda: process.poll() is None and process.kill())
         deadline = time.monotonic() + 180
-        while not (watch.exists() and watch.stat().st_size):
+        while not (pipe := open_once_read()):
             assert process.poll() is None and time.monotonic() < deadline
-            time.sleep(0.002)
+            time.sleep(0.02)
+        stack.callback(os.close, pipe)
+        Path("next.txt").write_text("The end.")
+        Path("next.txt").replace(last)
         return process
 
-    yield start_batch
-    for process in processes:
-        process.kill()
-        process.wait()
+    with ExitStack() as stack:
+        yield held_batch

@@ -9,9 +9,12 @@ from unittest.mock import Mock
 
 import psutil
 import pytest
+from fastapi.testclient import TestClient
 
 from nutgraf import Summarizer
 from nutgraf.batch.cluster import connect
+from nutgraf.server.app import create_app
+from nutgraf.server.lanes import Limits
 
 
 @pytest.fixture(autouse=True)
@@ -31,29 +34,35 @@ def describe(process):
             yield member, " ".join(member.cmdline()), {end.ip for end in ends if end}
 
 
-def test_local_ray_stays_on_this_host_and_outlives_a_worker(
-    write_data, start_batch, read_parquet, texts
+def test_local_ray_stays_on_this_host_outlives_its_workers_and_agrees_with_every_other_way(
+    write_data, held_batch, batch, read_parquet, texts
 ):
-    write_data(800)
+    write_data(200)
     with Path("data.jsonl").open("a") as data:
         data.write('{"id": "bad", "text": ""}\n')
-    journal = Path("out.partial")
-    process = start_batch("--ray", "local", "--workers", "2", "--output", "out", watch=journal)
+    process = held_batch("--ray", "local", "--workers", "2", "--output", "out")
 
-    members, commands, addresses = zip(*describe(psutil.Process(process.pid)), strict=True)
-    actor = next(m for m, c in zip(members, commands, strict=True) if "ray::MapWorker" in c)
-    actor.kill()
-    assert journal.read_bytes().count(b"\n") < 800
+    members, commands, addresses = zip(*describe(process), strict=True)
+    for member, command in zip(members, commands, strict=True):
+        if "ray::MapWorker" in command:
+            member.kill()
     assert process.wait(300) == 0
 
     hosts = {address.removeprefix("::ffff:") for address in set().union(*addresses)}
     assert hosts and all(ipaddress.ip_address(host).is_loopback for host in hosts)
     assert not any("dashboard.py" in command for command in commands)
 
-    *rows, bad = read_parquet("out")
-    expected = [summary.to_dict() for summary in Summarizer.load().summarize_many(texts)]
-    assert rows == [{"id": str(n), **expected[n % len(texts)]} for n in range(800)]
-    assert bad["error"].endswith("line 801: 'text' is empty")
+    *rows, bad, last = read_parquet("out")
+    assert bad["error"].endswith("line 201: 'text' is empty")
+    assert last["summary"] == "The end."
+
+    summarizer = Summarizer.load()
+    expected = [summary.to_dict() for summary in summarizer.summarize_many(texts)]
+    assert rows == [{"id": str(n), **expected[n % len(texts)]} for n in range(200)]
+    batch("--output", "out.parquet")
+    assert read_parquet("out.parquet")[:-1] == rows
+    server = TestClient(create_app(summarizer, Limits(max_bytes=10**5, n_places=1, n_threads=1)))
+    assert [server.post("/v1/summarize", json={"text": text}).json() for text in texts] == expected
 
 
 def test_a_cluster_carries_on_what_one_process_began(write_data, batch, tmp_path, monkeypatch):

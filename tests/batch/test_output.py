@@ -1,5 +1,6 @@
 import json
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,6 +9,8 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+from nutgraf.scoring.folder import EXTRACTOR, GRAPH, ModelFolder
+
 LEAD = ("--model", "lead")
 TO_LINES = (*LEAD, "--output", "out.jsonl")
 OUT = Path("out.jsonl")
@@ -15,26 +18,22 @@ OUT = Path("out.jsonl")
 
 def ids(path):
     if path.suffix == ".parquet":
-        return [int(id_) for id_ in pq.read_table(path)["id"].to_pylist()]
+        return pq.read_table(path)["id"].to_pylist()
     return [json.loads(line)["id"] for line in path.read_text().splitlines()]
 
 
-@pytest.mark.parametrize(
-    ("name", "journal", "stop"),
-    [("out.jsonl", "out.jsonl", "SIGKILL"), ("out.parquet", "out.parquet.partial", "SIGINT")],
-)
-def test_a_killed_run_carries_on(write_data, start_batch, batch, name, journal, stop):
-    write_data(1500)
-    process = start_batch(*LEAD, "--output", name, watch=Path(journal))
-    process.send_signal(signal.SIGSTOP)
-    assert batch(*LEAD, "--output", name) == (1, f"nutgraf: error: another run is writing {name}\n")
+@pytest.mark.parametrize(("name", "stop"), [("out.jsonl", "SIGKILL"), ("out.parquet", "SIGINT")])
+def test_a_killed_run_carries_on(write_data, held_batch, batch, name, stop):
+    write_data(20)
+    arguments = [*LEAD, "--output", name]
+    process = held_batch(*arguments)
+    assert batch(*arguments) == (1, f"nutgraf: error: another run is writing {name}\n")
     process.send_signal(signal.Signals[stop])
-    process.send_signal(signal.SIGCONT)
-    assert process.wait() != 0
+    assert process.wait(60) != 0
 
-    status, messages = batch(*LEAD, "--output", name)
-    assert status == 0 and "carrying on after row" in messages
-    assert ids(Path(name)) == list(range(1500))
+    status, messages = batch("last.txt", *arguments)
+    assert status == 0 and "carrying on after row 20" in messages
+    assert list(map(str, ids(Path(name)))) == [*map(str, range(20)), "last.txt"]
     assert not Path(f"{name}.partial").exists()
 
 
@@ -94,6 +93,16 @@ def test_a_change_of_options_or_input_is_noticed(write_data, batch, name):
     data.write_text(data.read_text().replace("week 1.", "week 2."))
     assert "error: input changed since" in batch(*LEAD, "--output", name)[1]
     assert Path(name).read_bytes() == before
+
+
+def test_a_change_in_a_matchers_extractor_is_noticed(write_data, batch):
+    write_data(1)
+    model = shutil.copytree(ModelFolder.find(None).path, Path("model"))
+    arguments = ["--model", "model", "--output", "out.jsonl"]
+    assert batch(*arguments)[0] == 0
+    (model / EXTRACTOR).mkdir()
+    (model / EXTRACTOR / GRAPH).write_bytes(b"Other weights")
+    assert "error: model changed since" in batch(*arguments)[1]
 
 
 @pytest.mark.parametrize("after_a_run", [False, True])

@@ -3,7 +3,6 @@ import time
 from pathlib import Path
 
 import psutil
-import pytest
 
 from nutgraf import Summarizer
 from nutgraf.batch.job import Job, Task
@@ -19,18 +18,17 @@ def records():
     return [json.loads(line) for line in OUT.read_text().splitlines()]
 
 
-@pytest.mark.parametrize("workers", ["1", "2"])
-def test_batch_gives_what_the_library_gives(write_data, batch, texts, workers):
+def test_two_workers_give_what_the_library_gives(write_data, batch, texts):
     write_data(50)
-    assert batch("--output", "out.jsonl", "--workers", workers)[0] == 0
+    assert batch("--output", "out.jsonl", "--workers", "2")[0] == 0
     expected = [summary.to_dict() for summary in Summarizer.load().summarize_many(texts)]
     assert records() == [{"id": n, **expected[n % len(texts)]} for n in range(50)]
 
 
-def test_workers_end_with_a_killed_parent(write_data, start_batch):
-    write_data(3000)
-    process = start_batch(*TWO_WORKERS, watch=OUT)
-    children = psutil.Process(process.pid).children()
+def test_workers_end_with_a_killed_parent(write_data, held_batch):
+    write_data(40)
+    process = held_batch(*TWO_WORKERS)
+    children = process.children()
     process.kill()
     assert len(children) >= 2
 
@@ -46,14 +44,15 @@ def test_workers_end_with_a_killed_parent(write_data, start_batch):
         time.sleep(0.05)
 
 
-def test_a_killed_worker_stops_the_run_and_loses_nothing(write_data, start_batch, batch):
-    write_data(1500)
-    process = start_batch(*TWO_WORKERS, watch=OUT)
-    children = psutil.Process(process.pid).children()
-    next(child for child in children if "--multiprocessing-fork" in child.cmdline()).kill()
+def test_a_killed_worker_stops_the_run_and_loses_nothing(write_data, held_batch, batch):
+    write_data(40)
+    process = held_batch(*TWO_WORKERS)
+    next(
+        child for child in process.children() if "--multiprocessing-fork" in child.cmdline()
+    ).kill()
     assert process.wait(60) == 1
-    assert batch("--model", "lead", "--output", "out.jsonl")[0] == 0
-    assert [record["id"] for record in records()] == list(range(1500))
+    assert batch("last.txt", "--model", "lead", "--output", "out.jsonl")[0] == 0
+    assert [record["id"] for record in records()] == [*range(40), "last.txt"]
 
 
 def test_the_pool_reads_only_a_little_ahead():

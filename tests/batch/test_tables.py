@@ -52,3 +52,11 @@ def test_shards_keep_the_order(tmp_path, monkeypatch):
     tables.write_shards([{"id": id_} for id_ in "abcdefg"], tmp_path / "out")
     shards = sorted((tmp_path / "out").iterdir())
     assert ["".join(pq.read_table(s)["id"].to_pylist()) for s in shards] == ["abc", "def", "g"]
+
+
+@pytest.mark.parametrize(("last", "kind"), [(2**63 - 1, int), (2**63, str), ("a.jsonl:3", str)])
+def test_ids_are_numbers_in_every_shard_or_in_none(tmp_path, monkeypatch, last, kind):
+    monkeypatch.setattr(tables, "N_SHARD_ROWS", 2)
+    ids = [0, -1, last]
+    tables.write_shards([{"id": id_} for id_ in ids], tmp_path / "out")
+    assert pq.read_table(tmp_path / "out")["id"].to_pylist() == list(map(kind, ids))

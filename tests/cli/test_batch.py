@@ -80,7 +80,7 @@ def test_bad_rows_become_records_and_a_count(batch):
 
 def test_flags_reach_the_summarizer(batch):
     Path("data.jsonl").write_text(json.dumps({"key": 1, "body": TEXT}))
-    flags = "--sentences 2 --query tickets --order score --language en --select top"
+    flags = "--sentences 2 --query tickets --order score --language en --select top --format json"
     batch(f"data.jsonl --output out.jsonl --id-field key --text-field body {flags}")
     expected = Summarizer.load("lead").summarize(
         TEXT, sentences=2, query="tickets", order="score", language="en", select="top"
@@ -100,6 +100,8 @@ def test_progress_is_shown(batch, monkeypatch):
         ("typo.jsonl --output out.jsonl", "no such file"),
         ("data.jsonl --output data.jsonl", "is also the input"),
         ("data.jsonl --output out.xlsx", "must end in .jsonl, .csv or .parquet"),
+        ("data.jsonl --output out.json --ray local", "or be a folder's name"),
+        ("data.jsonl --output out.jsonl --format html", "--format"),
         ("data.jsonl --output out.jsonl --text-field body", "no 'body' field among ['id', 'text']"),
         ("data.jsonl --output out.jsonl --id-field key", "no 'key' field"),
         ("data.jsonl --output out.jsonl --workers 0", "--workers"),
@@ -111,6 +113,14 @@ def test_a_mistake_is_one_line_and_writes_nothing(batch, command, cause):
     status, messages = batch(command)
     assert status != 0 and cause in messages and messages.count("\n") == 1
     assert [path.name for path in Path().iterdir()] == ["data.jsonl"]
+
+
+@pytest.mark.parametrize("name", ["part-00000", "data.jl", "data.xlsx"])
+def test_rows_under_an_unknown_name_are_not_taken_for_a_document(batch, name):
+    Path(name).write_text(ROW * 2)
+    status, messages = batch(f"{name} --output out.jsonl")
+    assert status == 1 and f"{name}: the name of a data file ends in .jsonl" in messages
+    assert not Path("out.jsonl").exists()
 
 
 @pytest.mark.parametrize(("content", "cause"), [("", "input is empty"), ('{"text": ""}', "line 1")])

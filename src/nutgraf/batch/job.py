@@ -14,7 +14,7 @@ from nutgraf.corpus.streams import format_suffix
 from nutgraf.errors import NutgrafError
 from nutgraf.options import Options
 from nutgraf.reading import SUFFIXES as DOCUMENT_SUFFIXES
-from nutgraf.scoring.folder import GRAPH, MANIFEST, TOKENIZER, ModelFolder
+from nutgraf.scoring.folder import EXTRACTOR, MODEL_FILES, ModelFolder
 
 N_ROWS_CHECKED = 100
 
@@ -60,7 +60,9 @@ class Job:
             options=options,
         )
         for file in job.files:
-            if _holds_rows(file) and format_suffix(file.path) != ".story":
+            if not _holds_rows(file):
+                _check_is_document(file.path)
+            elif format_suffix(file.path) != ".story":
                 job._check_fields(file)
         return job
 
@@ -74,12 +76,12 @@ class Job:
     def fingerprint(self) -> dict[str, Any]:
         """All that decides the records, keyed by the words that tell a user which part changed."""
         folder = self._model_folder()
-        model_files = [folder / name for name in (MANIFEST, GRAPH, TOKENIZER)] if folder else []
+        names = [*MODEL_FILES, *(f"{EXTRACTOR}/{name}" for name in MODEL_FILES)]
         return {
             "input": digest((file.name, file.path) for file in self.files),
             "--text-field": self.text_field.name,
             "--id-field": self.id_field.name,
-            "model": digest((path.name, path) for path in model_files) if folder else self.model,
+            "model": digest((name, folder / name) for name in names) if folder else self.model,
             **{f"--{name}": value for name, value in asdict(self.options).items()},
         }
 
@@ -128,3 +130,12 @@ def digest(files: Iterable[tuple[str, Path]]) -> str:
 
 def _holds_rows(file: DataFile) -> bool:
     return format_suffix(file.path) in READERS
+
+
+def _check_is_document(path: Path) -> None:
+    """Rows under a name such as `part-00000` would otherwise be summarized as one text."""
+    if path.suffix.lower() not in DOCUMENT_SUFFIXES:
+        raise NutgrafError(
+            f"{path}: the name of a data file ends in {', '.join(READERS)}, "
+            f"and a document's in {', '.join(DOCUMENT_SUFFIXES)}"
+        )

@@ -34,6 +34,17 @@ class Tally:
         self.first_error = self.first_error or record.get("error")
 
 
+@dataclass(frozen=True)
+class _Records:
+    """A journal's records, read afresh for each pass over them."""
+
+    journal: Path
+
+    def __iter__(self) -> Iterator[Record]:
+        with self.journal.open("rb") as lines:
+            yield from map(json.loads, lines)
+
+
 class Output:
     """Use as `with output.claim(job)`, then `write` the records that `tally` lacks and `finish`."""
 
@@ -77,8 +88,8 @@ class Output:
         draft = self._hidden("draft")
         _remove(draft)
         try:
-            with self._writing(), self.journal.open("rb") as lines:
-                self._convert(map(json.loads, lines), draft)
+            with self._writing():
+                self._convert(_Records(self.journal), draft)
                 self._save_state(table=_digest(draft), tally=asdict(self.tally))
                 if _has_content(self.path):
                     raise self._foreign(self.path)
@@ -164,8 +175,10 @@ def _converter(path: Path, sharded: bool) -> Callable[[Iterable[Record], Path], 
         if path.is_dir():
             raise NutgrafError(f"--output {path} is a folder")
         return write_csv if suffix == ".csv" else None
-    if not path.name or not (sharded or suffix == ".parquet"):
-        raise NutgrafError(f"--output must end in .jsonl, .csv or .parquet, and {path} does not")
+    # Someone who asks for out.json or out.xlsx does not want a folder of Parquet by that name.
+    if suffix != ".parquet" and not (sharded and path.name and not suffix[1:].isalpha()):
+        folder = ", or be a folder's name with no such ending" if sharded else ""
+        raise NutgrafError(f"--output {path} must end in .jsonl, .csv or .parquet{folder}")
     require_extra("data", "pyarrow")
     return write_shards if sharded else write_parquet
 

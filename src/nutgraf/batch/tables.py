@@ -1,4 +1,4 @@
-"""Records as CSV and Parquet."""
+"""Records as CSV and Parquet. `records` is a collection, since Parquet goes through it twice."""
 
 import csv
 import re
@@ -25,6 +25,24 @@ def write_csv(records: Iterable[Record], path: Path) -> None:
 
 
 def write_parquet(records: Iterable[Record], path: Path) -> None:
+    _write_parquet(records, path, _id_type(records))
+
+
+def write_shards(records: Iterable[Record], folder: Path) -> None:
+    folder.mkdir()
+    id_type, rest = _id_type(records), iter(records)
+    for number, first in enumerate(rest):
+        shard = chain([first], islice(rest, N_SHARD_ROWS - 1))
+        _write_parquet(shard, folder / f"part-{number:05}.parquet", id_type)
+
+
+def _id_type(records: Iterable[Record]) -> type[int] | type[str]:
+    """Numbers stay numbers if all can, so that the output joins with its input."""
+    ids = (record["id"] for record in records)
+    return int if all(type(id_) is int and id_.bit_length() < 64 for id_ in ids) else str
+
+
+def _write_parquet(records: Iterable[Record], path: Path, id_type: type[int] | type[str]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -37,7 +55,7 @@ def write_parquet(records: Iterable[Record], path: Path) -> None:
         "page": pa.int64(),
     }
     columns = {
-        "id": pa.string(),
+        "id": pa.int64() if id_type is int else pa.string(),
         "source": pa.string(),
         "summary": pa.string(),
         "sentences": pa.list_(pa.struct(sentence)),
@@ -46,18 +64,10 @@ def write_parquet(records: Iterable[Record], path: Path) -> None:
         "notices": pa.list_(pa.string()),
         "error": pa.string(),
     }
-    rows = (_encodable({**record, "id": str(record["id"])}) for record in records)
+    rows = (_encodable({**record, "id": id_type(record["id"])}) for record in records)
     with path.open("wb") as stream, pq.ParquetWriter(stream, pa.schema(columns)) as table:
         while group := list(islice(rows, N_GROUP_ROWS)):
             table.write_table(pa.Table.from_pylist(group, table.schema))
-
-
-def write_shards(records: Iterable[Record], folder: Path) -> None:
-    folder.mkdir()
-    records = iter(records)
-    for number, first in enumerate(records):
-        shard = chain([first], islice(records, N_SHARD_ROWS - 1))
-        write_parquet(shard, folder / f"part-{number:05}.parquet")
 
 
 def _inert(cell: object) -> object:

@@ -1,7 +1,7 @@
 """`nutgraf batch`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -36,6 +36,9 @@ def batch(
     query: flags.Query = None,
     language: flags.Language = None,
     order: flags.Ordering = "document",
+    format: Annotated[
+        Literal["json"], typer.Option(help="What a record holds. --output names the kind of file.")
+    ] = "json",
 ) -> None:
     """Summarize every row of a data set. After a kill, the same command carries on."""
     from nutgraf.batch.job import Job
