@@ -196,6 +196,7 @@ def test_a_readers_headings_are_left_out_unless_nothing_else_remains():
         ["The crew said no.", "Gulls were fed.", "Ships wait, as in art. 5 of the rules."],
         ["Write ![alt](a.png) or a!=b here.", "It works."],
         ["Wait…", "It moved."],
+        ['"It is old," she said.', '"We cannot wait.'],
         ["It takes approx. 5 days.", "Then it opens."],
         ["THE CREW SAID NO.", "WORK STARTS IN MAY.", "IT IS LATE."],
         ["A literal [CLS] is text.", "So is [SEP]."],

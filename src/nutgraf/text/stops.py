@@ -18,6 +18,7 @@ _MISSED_STOP = re.compile(
     r"(?= ++[A-Z][a-z ])|\.(?:(?<= (?:NO|ME)\.)|(?<= (?:ART|MAY)\.))(?= ++[A-Z][A-Z ])"
 )
 _AFTER_WIDE_STOP = re.compile("([。！？])[a-z0-9]")  # It wants a capital here, even in Japanese.
+_OPENING_QUOTE = re.compile(r'(?<= )"\w')
 _ASIDE = re.compile(r" *+\([^()]*+(?<=[.!?])\)(?= +[\"'A-Z])")
 _LIST_NUMBER_OR_INITIAL = re.compile(r" *+\(?(?:\d{1,3}(?:\.\d{1,3})*+|[A-Z]|[IVX]{2,4})\.\)? *")
 _SAID = "(?:said|says|asked|asks|wrote|added|replied|shouted|tweeted)"
@@ -42,6 +43,8 @@ class Stops:
     def within(self, start: int, end: int) -> Iterator[int]:
         """The offset after each sentence of a block. The last is `end`."""
         for stop in self._proposed(start, end):
+            if stop < end and _OPENING_QUOTE.match(self.text, stop - 1):
+                stop -= 1  # After an unclosed quotation, sentencex takes it for a closing one.
             if stop == end or self._is_real(start, stop):
                 if aside := _ASIDE.match(self.text, start, stop):
                     yield aside.end()  # sentencex runs on after (A sentence in brackets.)
