@@ -1,6 +1,6 @@
 """nutgraf beside lead, sumy's methods and summa on every corpus, for quality and speed in one run.
 
-python benchmarks/compare.py DATA_FOLDER [--plot compare.png]
+python benchmarks/compare.py DATA_FOLDER [--corpora NAME...] [--limit N] [--plot compare.png]
 
 Every system fills the same budget. A rival that raises on a document scores 0 for it.
 """
@@ -71,16 +71,15 @@ def print_tables(results: dict[str, Evaluation]) -> None:
 def plot(results: dict[str, Evaluation], path: Path) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(10, 5), layout="constrained")
-    *panels, legend = figure.subplots(2, 4).flat
-    for axes, (corpus, result) in zip(panels, results.items(), strict=False):
+    figure = Figure(figsize=(1.5 + 2 * len(results), 3), layout="constrained")
+    panels = figure.subplots(1, len(results), squeeze=False)[0]
+    for axes, (corpus, result) in zip(panels, results.items(), strict=True):
         for (name, measured), marker in zip(result.runs.items(), "*os^vD<", strict=True):
             point = 1000 * measured.seconds.mean(), 100 * measured.rouge[:, 0, 2].mean()
             axes.plot(*point, marker, markersize=15 if name == "nutgraf" else 6, label=name)
         axes.set(title=corpus, xscale="log")
         axes.margins(0.15)
-    legend.legend(*panels[0].get_legend_handles_labels(), loc="center", frameon=False)
-    legend.axis("off")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
     figure.supxlabel("milliseconds a document")
     figure.supylabel("ROUGE-1 F1")
     figure.savefig(path, dpi=90)
@@ -90,15 +89,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder that holds CORPUS/test*")
     parser.add_argument("--model", help="default: the bundled model")
+    parser.add_argument("--corpora", nargs="+", choices=BUDGETS, default=list(BUDGETS))
     parser.add_argument("--limit", type=int, help="documents a corpus")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", module="sumy")  # LSA warns of every short document.
 
     results = {}
-    for corpus, budget in BUDGETS.items():
+    for corpus in arguments.corpora:
         files = sorted(arguments.data.glob(f"{corpus}/test*"))
-        results[corpus] = run(files, budget, arguments.model, arguments.limit)
+        results[corpus] = run(files, BUDGETS[corpus], arguments.model, arguments.limit)
         print(corpus, *results[corpus].notices, sep="\n  ", file=sys.stderr)
     print_tables(results)
     if arguments.plot:
