@@ -56,6 +56,7 @@ def test_budgets_hold():
     reference = "the wall failed in the storm"
     assert greedy_oracle(document, reference, Budget()) == [0]
     assert greedy_oracle(document, reference, Budget(words=4)) == [2]
+    assert greedy_oracle(document, "rain fell", Budget(words=1)) == [1]
     assert len(greedy_oracle(document, reference, Budget(sentences=2))) == 2
 
 

@@ -31,7 +31,9 @@ class Overlap:
 
 def greedy_oracle(document: Document, reference: str, budget: Budget) -> list[int]:
     """Sentences in the order picked. Without a budget, at most 3 to 8, by the reference's size."""
-    return oracle_picks(document, Overlap(document, reference), budget) or [0]
+    overlap = Overlap(document, reference)
+    picks = oracle_picks(document, overlap, budget)
+    return picks or oracle_picks(document, overlap, Budget(sentences=1))
 
 
 def oracle_picks(document: Document, overlap: Overlap, budget: Budget) -> list[int]:
