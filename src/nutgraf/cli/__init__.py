@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from nutgraf.cli import batch, evaluate, serve, summarize, train
+from nutgraf.cli import batch, compress, evaluate, serve, summarize, train
 from nutgraf.cli.console import prepare_output, report_error
 from nutgraf.errors import NutgrafError
 
@@ -15,6 +15,7 @@ COMMANDS: list[Callable[..., object]] = [
     batch.batch,
     evaluate.evaluate,
     train.train,
+    compress.compress,
     serve.serve,
 ]
 
@@ -43,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     known = {"-h", "--help", "--version", *(command.__name__ for command in COMMANDS)}
     if not arguments or arguments[0] not in known:
         arguments.insert(0, "summarize")
-    elif arguments[0] == "train":
+    elif arguments[0] in ("train", "compress"):
         arguments = train.repeat_list_flags(arguments)
     prepare_output()
     try:

@@ -17,6 +17,8 @@ from nutgraf.scoring.folder import GRAPH, ModelFolder
 from nutgraf.training.batches import collate
 from nutgraf.training.networks.parts import Network
 
+SCALE = ":scale"  # Added to an int8 weight's name, it names the scales of that weight's rows.
+
 _OPSET = 17
 _PREFIX = "network."
 
@@ -62,6 +64,8 @@ def load_weights(network: Network, folder: ModelFolder) -> None:
             weight.name.removeprefix(_PREFIX): torch.tensor(numpy_helper.to_array(weight))
             for weight in onnx.load(path, load_external_data=False).graph.initializer
         }
+    for name in [name for name in saved if name + SCALE in saved]:
+        saved[name] = saved[name] * saved.pop(name + SCALE)
     wanted = network.state_dict()
     for name in wanted | saved:
         if name not in saved or name not in wanted or saved[name].shape != wanted[name].shape:
@@ -101,7 +105,7 @@ def _embed_weights(graph: onnx.GraphProto, weights: dict[str, Tensor]) -> None:
             output, node.output[0] = node.output[0], f"{node.output[0]}:half"
             nodes += [node, _widen(node.output[0], output)]
             continue
-        for user in _with_inner_nodes(node):
+        for user in with_inner_nodes(node):
             for position, name in enumerate(user.input):
                 if name in halved:
                     user.input[position] = f"{name}:float"
@@ -113,12 +117,12 @@ def _embed_weights(graph: onnx.GraphProto, weights: dict[str, Tensor]) -> None:
     graph.node.extend(nodes)
 
 
-def _with_inner_nodes(node: onnx.NodeProto) -> Iterator[onnx.NodeProto]:
+def with_inner_nodes(node: onnx.NodeProto) -> Iterator[onnx.NodeProto]:
     """A node, and those in its body if it is a loop or a branch."""
     yield node
     for attribute in node.attribute:
         for inner in attribute.g.node:
-            yield from _with_inner_nodes(inner)
+            yield from with_inner_nodes(inner)
 
 
 def _widen(source: str, target: str) -> onnx.NodeProto:

@@ -56,7 +56,7 @@ class Comparison:
         ]:
             yield f"quality fell: {', '.join(falls)}; compress less, or fine-tune the result"
         if (n_documents := len(self.evaluation.ids)) < MIN_DOCUMENTS:
-            yield f"ROUGE says little on so few documents ({n_documents}): give {MIN_DOCUMENTS} or more"
+            yield f"too few documents ({n_documents}) to trust ROUGE: give {MIN_DOCUMENTS} or more"
 
 
 def model_bytes(folder: ModelFolder) -> int:

@@ -11,11 +11,10 @@ import numpy as np
 import onnx
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from nutgraf.training.export import _with_inner_nodes as with_inner_nodes
-
-SCALE = ":scale"
+from nutgraf.training.export import SCALE, with_inner_nodes
 
 _TRANSFORMER = "network.encoder.model."
+_LEAST_PEAK = "int8:least_peak"  # A constant of the graph, so that a token of zeros divides safely.
 _MIN_WEIGHTS = 256  # Smaller matrices, such as the output layers, save nothing and matter most.
 # Without VNNI, x86 adds pairs of 8-bit products in 16 bits, and full-range weights overflow.
 _STORED_RANGE, _MULTIPLIED_RANGE = 127, 63
@@ -41,7 +40,8 @@ def quantize(source: Path, target: Path) -> None:
         scale = _round(weight, _MULTIPLIED_RANGE if name in multiplied else _STORED_RANGE)
         graph.initializer.append(scale)
 
-    nodes = [*_constants(), *(node for name in sorted(multiplied) for node in _as_columns(name))]
+    nodes = [_node("Constant", [], _LEAST_PEAK, value_float=1e-12)]
+    nodes += (node for name in sorted(multiplied) for node in _as_columns(name))
     for node in graph.node:
         if node.output[0] in products:
             nodes += _integer_product(node.input[0], products[node.output[0]], node.output[0])
@@ -107,7 +107,7 @@ def _integer_product(tokens: str, weight: str, output: str) -> Iterator[NodeProt
     whole, step, zero = f"{tokens}:whole", f"{tokens}:step", f"{tokens}:zero"
     yield _node("Abs", [tokens], sizes)
     yield _node("ReduceMax", [sizes], f"{sizes}:max", axes=[-1])
-    yield _node("Max", [f"{sizes}:max", "int8:tiny"], peaks)
+    yield _node("Max", [f"{sizes}:max", _LEAST_PEAK], peaks)
     yield _node("Div", [tokens, peaks], unit)
     yield helper.make_node("DynamicQuantizeLinear", [unit], [whole, step, zero])
     # ONNX Runtime fuses these four into one kernel.
@@ -116,10 +116,6 @@ def _integer_product(tokens: str, weight: str, output: str) -> Iterator[NodeProt
     yield _node("Mul", [step, f"{weight}:column_scales"], f"{output}:steps")
     yield _node("Mul", [f"{output}:floats", f"{output}:steps"], f"{output}:unscaled")
     yield _node("Mul", [f"{output}:unscaled", peaks], output)
-
-
-def _constants() -> Iterator[NodeProto]:
-    yield _node("Constant", [], "int8:tiny", value_float=1e-12)
 
 
 def _needed(nodes: list[NodeProto], outputs: set[str]) -> list[NodeProto]:

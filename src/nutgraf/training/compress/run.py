@@ -66,7 +66,9 @@ def _check(source: ModelFolder, output: Path, int8: bool, prune: float) -> None:
     source.tokenizer()
     with source.reading(GRAPH) as path:
         if is_quantized(path):
-            raise NutgrafError(f"{source.path} is int8 already: compress the model that it came from")
+            raise NutgrafError(
+                f"{source.path} is int8 already: compress the model that it came from"
+            )
 
 
 def _read(data_sets: Sequence[DataSet], limit: int) -> list[Example]:
