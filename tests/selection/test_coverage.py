@@ -33,6 +33,7 @@ class PlainValue:
 
     def __init__(self, document, scores):
         self.sentences = [sentence.rstrip(".").split() for sentence in document.sentences]
+        self.salience = coverage.SALIENCE_BONUS * scores.sentences
         self.flaws = find_flaws(document, list(range(len(document))))
         self.seen, rows = defaultdict(list), iter(scores.words)
         for sentence in self.sentences:
@@ -55,6 +56,7 @@ class PlainValue:
         cost = sum(
             coverage.SCRAP_COST * self.flaws.scrap[n]
             + coverage.LEANING_COST * self.flaws.leans[n] * (n - 1 not in chosen)
+            - self.salience[n]
             for n in chosen
         )
         n_words = sum(len(self.sentences[n]) for n in chosen)
@@ -88,6 +90,7 @@ def test_lazy_greedy_equals_plain_greedy(seed, monkeypatch):
     expectation = Expectation(document.words, scores.words, list(range(20)))
     flaws = find_flaws(document, list(range(20)))
     costs = coverage.SCRAP_COST * flaws.scrap + coverage.LEANING_COST * flaws.leans
+    costs -= coverage.SALIENCE_BONUS * scores.sentences
     prices = expectation.sizes + expectation.sizes.mean() / 2 + 1
     matches, chosen = PlainValue(document, scores).matches, []
     for _ in range(8):

@@ -1,6 +1,6 @@
 """Selection by expected coverage: the set of sentences with the highest expected ROUGE.
 
-value(S) = (expected matches of S - the cost of its flaws) / (words in S + words in the reference)
+value(S) = (expected matches of S + salience - flaws) / (words in S + words in the reference)
 
 Short summaries try every subset of the best few sentences, longer ones use a beam, and those of
 hundreds of sentences are built greedily.
@@ -26,10 +26,10 @@ SUBSET_POOL, MAX_SUBSET = 8, 4
 BEAM_POOL, MAX_BEAM_POOL, BEAM_WIDTH = 30, 100, 4
 POOL_FACTOR = 3  # A long summary chooses from this many times its own length.
 FULL_ENOUGH = 0.8  # Past this share of a word budget, a sentence has to earn its place.
-# In expected matches, of which a sentence brings about ten.
-SALIENCE_BONUS = 0.0  # Times the sentence's own score.
-SCRAP_COST = 1.0
-LEANING_COST = 0.6  # Waived when the sentence before it is chosen too.
+# In expected matches, of which a sentence brings about ten. Chosen on validation data.
+SALIENCE_BONUS = 3.0  # Times the sentence's own score.
+SCRAP_COST = 1.5
+LEANING_COST = 0.85  # Waived when the sentence before it is chosen too.
 
 
 class _Problem:
