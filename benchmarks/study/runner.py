@@ -17,12 +17,11 @@ from benchmarks.study.results import ROUGE_UNIT, Result, Results
 from nutgraf.corpus import Example, read_examples
 from nutgraf.errors import NutgrafError
 from nutgraf.evaluation import Oracle, evaluate
-from nutgraf.evaluation.systems import System
+from nutgraf.evaluation.systems import MatchOracle, System
 from nutgraf.options import Options
 from nutgraf.scoring import load_scorer
 from nutgraf.scoring.folder import ModelFolder
 from nutgraf.scoring.onnx import BASELINES
-from nutgraf.selection.match_oracle import MatchOracle
 from nutgraf.summarizer import Summarizer
 from nutgraf.training.compress.comparison import model_bytes
 from nutgraf.training.loop import count_parameters

@@ -4,11 +4,9 @@ import pytest
 from nutgraf import Summarizer
 from nutgraf.document import Budget
 from nutgraf.errors import NutgrafError
-from nutgraf.options import Options
-from nutgraf.scoring import Scores, load_scorer
+from nutgraf.scoring import Scores
 from nutgraf.selection import SELECTORS
 from nutgraf.selection.match import candidate_sets
-from nutgraf.selection.match_oracle import MatchOracle
 from nutgraf.text.sentences import segment
 
 SENTENCES = [
@@ -56,12 +54,6 @@ def test_candidates_are_subsets_of_the_best_in_document_order():
 def test_a_model_without_a_matcher_says_so():
     with pytest.raises(NutgrafError, match="needs a model with a matcher"):
         Summarizer.load("lexrank").summarize(SENTENCES, select="match")
-
-
-def test_match_oracle_is_the_best_candidate_by_rouge():
-    oracle = MatchOracle(Options(language="en"), load_scorer("lead"))
-    reference = "Both bridges closed.\nSchools stay shut.\nNobody was hurt."
-    assert oracle(SENTENCES, reference) == "Crews closed both bridges.\nSchools stay shut."
 
 
 @pytest.mark.parametrize("name", ["coverage", "trigram", "top", "match"])

@@ -19,8 +19,8 @@ Models = Annotated[
     list[str] | None,
     Option(
         metavar="NAME",
-        help="bundled (the default), a folder, a Hub id, lead, lexrank or oracle. "
-        "Repeat it to compare models with the first.",
+        help="bundled (the default), a folder, a Hub id, lead, lexrank, oracle or "
+        "match-oracle:MODEL. Repeat it to compare models with the first.",
     ),
 ]
 Limit = Annotated[

@@ -1,4 +1,4 @@
-"""The things that can be evaluated: any function from a text to a summary, and the oracle."""
+"""The things that can be evaluated: any function from a text to a summary, and the oracles."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -7,17 +7,22 @@ from typing import TypeAlias
 
 from nutgraf.document import Summary
 from nutgraf.errors import NutgrafError
+from nutgraf.evaluation.match_oracle import rouge_of_candidates
 from nutgraf.evaluation.oracle import greedy_oracle
 from nutgraf.options import Options
+from nutgraf.scoring import Scorer, load_scorer
+from nutgraf.selection.match import candidate_sets, select_match
 from nutgraf.summarizer import Summarizer
+from nutgraf.text.scripts import one_line
 from nutgraf.text.sentences import segment
 
+_MATCH_ORACLE = "match-oracle"
 _TRIAL_TEXT = "The river rose in the night. The town closed its bridge. Nobody was hurt."
 
 
 @dataclass(frozen=True)
 class Oracle:
-    """The greedy extractive oracle: the only system that is shown the reference."""
+    """The greedy extractive oracle. Only oracles are shown the reference."""
 
     options: Options
 
@@ -27,6 +32,23 @@ class Oracle:
             raise NutgrafError("there is no text to summarize")
         chosen = sorted(greedy_oracle(document, reference, self.options.budget(document)))
         return "\n".join(" ".join(document.sentences[index].split()) for index in chosen)
+
+
+@dataclass(frozen=True)
+class MatchOracle(Oracle):
+    """What a perfect matcher would choose: the best by ROUGE of an extractor's candidates."""
+
+    extractor: Scorer
+    n_best: int = 5
+    sizes: tuple[int, ...] = (2, 3)
+
+    def __call__(self, text: str | list[str], reference: str) -> str:
+        document = Summarizer(self.extractor).prepare(text, self.options)
+        scores = self.extractor.score(document)
+        candidates = candidate_sets(document, scores, self.n_best, self.sizes)
+        scores = replace(scores, matches=rouge_of_candidates(document, candidates, reference))
+        chosen = sorted(select_match(document, scores, self.options.budget(document)))
+        return "\n".join(one_line(document.sentences[index]) for index in chosen)
 
 
 System: TypeAlias = Callable[[str | list[str]], Summary | str] | Oracle
@@ -41,11 +63,14 @@ def load_systems(
 
 def _load_system(name: str, options: Options, notify: Callable[[str], None]) -> System:
     own_way = replace(options, select=None)
-    if name in ("lead", "oracle"):
+    kind, _, extractor = name.partition(":")
+    if name in ("lead", "oracle") or kind == _MATCH_ORACLE:
         if options.select:
             notify(f"--select does not apply to {name}")
         if name == "oracle":
             return Oracle(own_way)
+        if kind == _MATCH_ORACLE:
+            return MatchOracle(own_way, load_scorer(extractor or None))
         options = own_way
     summarizer = Summarizer.load(name)
     try:

@@ -13,11 +13,11 @@ from tokenizers import Tokenizer
 from nutgraf.arrays import Arrays
 from nutgraf.document import Document
 from nutgraf.errors import NutgrafError
+from nutgraf.evaluation.match_oracle import rouge_of_candidates
 from nutgraf.scoring import Scorer, load_scorer, matching
 from nutgraf.scoring.folder import CARD, EXTRACTOR, MODEL_FILES, ModelFolder
 from nutgraf.scoring.network import NetworkScorer
 from nutgraf.scoring.onnx import BASELINES, build_featurizer
-from nutgraf.selection.match_oracle import rank_by_rouge
 from nutgraf.selection.unread import excerpt
 from nutgraf.training.export import load_weights
 from nutgraf.training.frozen import batcher
@@ -89,7 +89,8 @@ class Matching:
 
     def example(self, document: Document, reference: str) -> tuple[int, Arrays]:
         candidates = self._reader.candidates(document, self._extractor.score(document))
-        ranked = rank_by_rouge(document, candidates, reference)
+        quality = rouge_of_candidates(document, candidates, reference)
+        ranked = sorted(candidates, key=quality.__getitem__, reverse=True)
         summaries = [[document.sentences[index] for index in candidate] for candidate in ranked]
         inputs = self._reader.inputs([document.sentences, reference.splitlines(), *summaries])
         n_passages = np.array([2 + len(summaries)], dtype=np.int32)
