@@ -24,7 +24,8 @@ def select_trigram(document: Document, scores: Scores, budget: Budget) -> list[i
     order: Iterable[int] = _unblocked(ranking(document, scores), document, budget)
     if budget.sentences is not None:
         # An exact count outranks the blocking.
-        order = dict.fromkeys(chain(islice(order, budget.sentences), ranking(document, scores)))
+        unblocked = _fill(order, document, scores, budget)
+        order = dict.fromkeys(chain(unblocked, ranking(document, scores)))
     return _fill(order, document, scores, budget) or _best(scores)
 
 

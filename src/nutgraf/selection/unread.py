@@ -1,4 +1,7 @@
-"""Keeps the sentences that a model never read, and so scores 0, behind all the others."""
+"""Keeps the sentences that a model never read behind all the others.
+
+They are those that it scores 0, and those with no word, such as "***", whose score means nothing.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,7 +20,7 @@ def read_first(select: Selector) -> Selector:
     """Select among the sentences that were read. Only a budget that they cannot fill goes on."""
 
     def select_read(document: Document, scores: Scores, budget: Budget) -> list[int]:
-        is_read = scores.sentences > 0
+        is_read = (scores.sentences > 0) & (document.words.lengths > 0)
         if is_read.all() or not is_read.any():
             return select(document, scores, budget)
         read = np.flatnonzero(is_read).tolist()
@@ -29,13 +32,13 @@ def read_first(select: Selector) -> Selector:
         unread = [index for index in ranked if not is_read[index]]
         if budget.words is None:
             return [*chosen, *unread][: budget.sentences or len(chosen)]
-        room = budget.words - document.lengths[chosen].sum()
+        room = budget.words - int(document.lengths[chosen].sum())
         if room < 0:  # No sentence that was read fits, but another may.
             return select(document, scores, budget)
         for index in unread if len(chosen) + len(unread) == len(ranked) else ():
             if document.lengths[index] <= room:
                 chosen.append(index)
-                room -= document.lengths[index]
+                room -= int(document.lengths[index])
         return chosen
 
     return select_read
