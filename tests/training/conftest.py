@@ -66,10 +66,10 @@ def word_task(tmp_path_factory):
 
     data, held_out = write("train.jsonl", 200), write("validation.jsonl", 20)
 
-    def trainer(output, *overrides, train=(data,), validation=held_out):
+    def trainer(output, *overrides, train=(data,), validation=(held_out,)):
         recipe = load_recipe(root / "tiny.toml", overrides)
-        train_sets = [DataSet(path) for path in train]
-        return Trainer(recipe, train_sets, [DataSet(validation)], output, root / "cache")
+        train, validation = ([DataSet(path) for path in paths] for paths in (train, validation))
+        return Trainer(recipe, train, validation, output, root / "cache")
 
     def start(output, *overrides, **options):
         """The same run as a command of its own."""

@@ -2,13 +2,14 @@ import os
 import random
 import socket
 import time
+from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 
 from nutgraf import NutgrafError, Summarizer
-from nutgraf.training import corpora
+from nutgraf.training import corpora, saving
 from nutgraf.training.checkpoints import Checkpoints
 
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
@@ -46,6 +47,45 @@ def test_a_killed_and_resumed_run_ends_with_the_same_weights(trained, word_task,
     assert (weights(tmp_path / "killed") == weights(trained.output)).all()
 
 
+def test_a_run_stopped_in_its_export_ends_even_if_the_data_moved(word_task, tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    held_out = word_task.write("moving.jsonl", 3)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(saving.Manifest, "write", interrupt)
+        word_task.trainer(tmp_path / "model", "steps=2", validation=[held_out]).run()
+    moved = held_out.rename(tmp_path / "moved.jsonl")
+    word_task.trainer(tmp_path / "model", "steps=2", validation=[moved]).run()
+    assert "moved.jsonl | 3 |" in (tmp_path / "model/README.md").read_text()
+    assert Summarizer.load(tmp_path / "model").summarize("One verdict.").text == "One verdict."
+
+
+@pytest.mark.parametrize("best_by", ["rouge", "loss"])
+def test_validation_sets_of_one_name_all_count(word_task, tmp_path, best_by):
+    paths = []
+    for folder, n_rows in (("news", 2), ("law", 3)):
+        (word_task.root / best_by / folder / "data").mkdir(parents=True)
+        paths.append(word_task.write(f"{best_by}/{folder}/data/dev.jsonl", n_rows))
+    word_task.trainer(tmp_path, "steps=1", f"best_by={best_by}", validation=paths).run()
+    card = (tmp_path / "README.md").read_text()
+    assert "| data/dev.jsonl | 2 |" in card
+    assert "| data/dev.jsonl (2) | 3 |" in card
+
+
+def test_a_data_set_is_known_by_its_folder_and_its_data_alone(tmp_path, monkeypatch):
+    (tmp_path / "news/inner").mkdir(parents=True)
+    (tmp_path / "news/train.jsonl").write_text("{}")
+    monkeypatch.chdir(tmp_path / "news/inner")
+    assert corpora.DataSet(Path("../train.jsonl")).is_called("news")
+    folder = corpora.DataSet(Path(".."))
+    before = folder.fingerprint()
+    (tmp_path / "news/.DS_Store").write_text("left by a file browser")
+    assert folder.fingerprint() == before
+    with pytest.raises(NutgrafError, match="no such file or folder"):
+        corpora.DataSet(Path("absent.jsonl")).fingerprint()
+
+
 def test_the_update_is_the_same_however_a_step_is_split(word_task, tmp_path):
     # Some of these steps hold one document, which leaves a process idle.
     settings = "steps=8", "batch_tokens=90", "encoder.dropout=0", "size_exponent=0.5"
@@ -81,7 +121,7 @@ def test_fine_tuning_starts_from_the_model_and_learns_anew(trained, word_task, t
     assert weights(tmp_path / "same") == pytest.approx(weights(trained.output), abs=1e-7)
 
     rulings = word_task.write("rulings.jsonl", 200, cue="ruling")
-    word_task.trainer(tmp_path / "tuned", init, train=[rulings], validation=rulings).run()
+    word_task.trainer(tmp_path / "tuned", init, train=[rulings], validation=[rulings]).run()
     assert accuracy(trained.output, word_task, "ruling") < 0.5
     assert accuracy(tmp_path / "tuned", word_task, "ruling") >= 0.9
 
@@ -114,8 +154,12 @@ def test_weights_mix_corpora(word_task, tmp_path):
 
 
 def test_other_folders_and_other_runs_are_left_alone(trained, word_task, tmp_path):
-    with pytest.raises(NutgrafError, match="is not empty"):
+    with pytest.raises(NutgrafError, match="already holds a finished model"):
         word_task.trainer(trained.output)
+    with pytest.raises(NutgrafError, match="is not empty"):
+        word_task.trainer(word_task.root)
+    with pytest.raises(NutgrafError, match="is a file"):
+        word_task.trainer(word_task.data)
     begun = word_task.trainer(tmp_path / "begun")
     begun.checkpoints.save(begun.network, begun.optimizer, begun.history)
     with pytest.raises(NutgrafError, match=r"unfinished run with another recipe\.seed"):

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -24,12 +25,25 @@ from nutgraf.training.recipe import Recipe, load_recipe
         ("precision=half", "must be one of"),
         ("steps.more=1", "'steps' is not a table"),
         ("steps", "--set takes KEY=VALUE"),
+        ("language=german", "language must be a code such as en"),
+        ("init=lead", "init must be a trained model"),
         ("init=nowhere", "no model 'nowhere'"),
     ],
 )
 def test_mistakes_are_named(word_task, override, message):
     with pytest.raises(NutgrafError, match=message):
         load_recipe(word_task.root / "tiny.toml", [override])
+
+
+def test_a_language_is_spelt_as_detection_spells_it():
+    assert load_recipe("finetune", ["language=DE-at"]).language == "de"
+
+
+def test_a_model_that_lost_its_recipe_cannot_be_fine_tuned(trained, tmp_path):
+    manifest = shutil.copytree(trained.output, tmp_path / "model") / "nutgraf.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"recipe": {}}))
+    with pytest.raises(NutgrafError, match=r"nutgraf\.json is damaged"):
+        load_recipe("finetune", [f"init={manifest.parent}"])
 
 
 def test_a_recipe_as_windows_saves_it(word_task, tmp_path):

@@ -12,6 +12,7 @@ from safetensors.torch import save_file
 from torch import nn
 
 from nutgraf.errors import NutgrafError
+from nutgraf.scoring.folder import MANIFEST
 from nutgraf.training.networks.parts import Tensors
 from nutgraf.training.validation import Figures
 
@@ -33,17 +34,22 @@ class Checkpoints:
     def __init__(self, output: Path) -> None:
         self._output = output
         self._folder = output / "checkpoints"
+        self._marker = self._folder / "run.json"
         self._last = self._folder / "last.safetensors"
 
     def claim(self, run: dict[str, object]) -> None:
         """Take a folder with nothing to lose, or with this same run unfinished, and no other."""
-        marker = self._folder / "run.json"
+        marker = self._marker
+        if self._output.is_file():
+            raise NutgrafError(f"{self._output} is a file, and the output is a folder")
         if all(path == marker or path.is_dir() for path in self._output.rglob("*")):
             self._folder.mkdir(parents=True, exist_ok=True)
             marker.write_text(json.dumps({"format_version": FORMAT_VERSION, **run}))
             return
         if not marker.exists():
-            raise NutgrafError(f"{self._output} is not empty: choose another output folder")
+            is_model = (self._output / MANIFEST).exists()
+            problem = "already holds a finished model" if is_model else "is not empty"
+            raise NutgrafError(f"{self._output} {problem}: choose another output folder")
         try:
             saved = json.loads(marker.read_bytes())
         except ValueError as error:
@@ -87,6 +93,7 @@ class Checkpoints:
             path.unlink()
 
     def remove(self) -> None:
+        self._marker.unlink()  # First, so that a kill leaves no half of a run to resume.
         shutil.rmtree(self._folder)
 
     def _weights(self, step: int) -> Path:

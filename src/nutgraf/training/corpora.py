@@ -6,13 +6,14 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import metadata
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 from tokenizers import Tokenizer
 
 from nutgraf.arrays import Arrays
 from nutgraf.corpus import Example, read_examples
+from nutgraf.corpus.files import find_files
 from nutgraf.errors import NutgrafError
 from nutgraf.text.sentences import segment
 from nutgraf.training.progress import counted, say
@@ -32,7 +33,11 @@ class DataSet:
     @property
     def name(self) -> str:
         """Enough of the path to tell corpora apart, and nothing about the machine."""
-        return "/".join(self.path.absolute().parts[-2:]).lstrip("/")
+        return "/".join(self._absolute.parts[-2:]).lstrip("/")
+
+    @property
+    def _absolute(self) -> Path:
+        return Path(os.path.normpath(self.path.absolute()))  # A link keeps its own name.
 
     def examples(self, limit: int = 0) -> Iterator[Example]:
         examples = read_examples(
@@ -42,12 +47,11 @@ class DataSet:
 
     def is_called(self, key: str) -> bool:
         """Whether `key` names this file, with or without its suffixes, or its folder."""
-        name, folder = self.path.name, self.path.absolute().parent.name
+        name, folder = self._absolute.name, self._absolute.parent.name
         return key in (name, name.partition(".")[0], folder)
 
     def fingerprint(self) -> str:
-        files = sorted(self.path.rglob("*")) if self.path.is_dir() else [self.path]
-        digests = [_file_digest(path) for path in files if not path.is_dir()]
+        digests = [_file_digest(file.path) for file in find_files([self.path])]
         return digest([self.text_field, self.summary_field, *digests])
 
 
@@ -58,19 +62,30 @@ class Corpus:
     weight: float  # How many times an epoch shows each example.
 
 
-def load_corpus(data: DataSet, recipe: Recipe, tokenizer: Tokenizer, cache: Path) -> Corpus:
+def by_name(data_sets: Sequence[DataSet]) -> dict[str, DataSet]:
+    """A name that is taken gets a number, so that no data set hides another."""
+    named: dict[str, DataSet] = {}
+    for data in data_sets:
+        names = (data.name if n == 1 else f"{data.name} ({n})" for n in count(1))
+        named[next(name for name in names if name not in named)] = data
+    return named
+
+
+def load_corpus(
+    name: str, data: DataSet, recipe: Recipe, tokenizer: Tokenizer, cache: Path
+) -> Corpus:
     task = task_of(recipe, tokenizer)
     settings = [task.inputs, tokenizer.to_str(), recipe.loss.kind, recipe.language, recipe.limit]
     settings += map(_file_digest, task.sources)
     folder = cache / digest([metadata.version("nutgraf"), data.fingerprint(), *settings])
     if not folder.exists():
-        examples = counted(data.examples(recipe.limit), f"labelling {data.name}")
+        examples = counted(data.examples(recipe.limit), f"labelling {name}")
         write_store(folder, _label(examples, task, recipe.language))
     store = ExampleStore(folder)
     if not len(store):
         raise NutgrafError(f"{data.path} holds no document with both text and a summary")
     weights = [weight for key, weight in recipe.weights.items() if data.is_called(key)]
-    return Corpus(data.name, store, weights[-1] if weights else 1.0)
+    return Corpus(name, store, weights[-1] if weights else 1.0)
 
 
 def notice_idle_weights(data_sets: Sequence[DataSet], recipe: Recipe) -> None:

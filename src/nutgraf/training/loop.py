@@ -19,6 +19,7 @@ from nutgraf.training.checkpoints import Checkpoints, History
 from nutgraf.training.corpora import (
     Corpus,
     DataSet,
+    by_name,
     default_cache,
     load_corpus,
     notice_idle_weights,
@@ -120,7 +121,10 @@ class Trainer:
 
     def _label(self, data_sets: Sequence[DataSet], limit: int) -> list[Corpus]:
         recipe = replace(self.recipe, limit=limit)
-        return [load_corpus(data, recipe, self.tokenizer, self.cache) for data in data_sets]
+        return [
+            load_corpus(name, data, recipe, self.tokenizer, self.cache)
+            for name, data in by_name(data_sets).items()
+        ]
 
     def _learn(self, step: int) -> float:
         """One update. However a step is split over processes and passes, it is the same update."""

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from nutgraf.errors import NutgrafError
-from nutgraf.scoring.folder import EXTRACTOR, ModelFolder
+from nutgraf.options import Options, Select
+from nutgraf.scoring.folder import EXTRACTOR, MANIFEST, ModelFolder
+from nutgraf.scoring.onnx import BASELINES
 from nutgraf.training.losses import LOSSES, Loss
 from nutgraf.training.networks import ENCODERS, HEADS
 from nutgraf.training.networks.parts import EncoderConfig, HeadConfig
@@ -16,6 +18,7 @@ from nutgraf.training.settings import from_table, require_fraction, require_posi
 BUILT_IN = Path(__file__).parent / "recipes"
 
 _PARTS: dict[str, list[Any]] = {"encoder": ENCODERS, "head": HEADS, "loss": LOSSES}
+_INHERITED = ("language", "selector", "n_sentences")  # From `init`, unless the recipe has its own.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +28,7 @@ class Recipe:
     name: str
     init: str = ""
     language: str = "en"
-    selector: Literal["coverage", "trigram", "top", "match"] = "coverage"
+    selector: Select = "coverage"
     n_sentences: int = 3
 
     encoder: EncoderConfig
@@ -63,6 +66,8 @@ class Recipe:
         )
         require_positive(self, "validate_every", "save_every", "keep_best")
         require_fraction(self, "size_exponent")
+        # Spelt as detection spells it, or the model would take its own language for a foreign one.
+        object.__setattr__(self, "language", Options(language=self.language).language)
         if self.head.outputs != self.loss.reads:
             fitting = next(loss.kind for loss in LOSSES if loss.reads == self.head.outputs)
             raise NutgrafError(f"this {self.head.kind} head needs loss.kind = '{fitting}'")
@@ -89,10 +94,12 @@ def load_recipe(name_or_path: str | Path, overrides: Iterable[str] = ()) -> Reci
     table = {"name": path.stem, **_read(path)}
     changes = dict(map(_parse_override, overrides))
     if init := changes.get("init", table.get("init")):
+        if str(init) in BASELINES:
+            raise NutgrafError(f"init must be a trained model, and {init} has no weights")
         # The model to fine-tune decides the network, and what goes with it.
         saved = saved_recipe(ModelFolder.find(str(init)))
         table |= {key: saved[key] for key in _PARTS}
-        table = {key: saved[key] for key in ("language", "selector", "n_sentences")} | table
+        table = {key: saved[key] for key in _INHERITED} | table
     for key, value in changes.items():
         _assign(table, key, value)
     recipe = Recipe.from_dict(table)
@@ -101,6 +108,8 @@ def load_recipe(name_or_path: str | Path, overrides: Iterable[str] = ()) -> Reci
 
 def saved_recipe(folder: ModelFolder) -> dict[str, Any]:
     table = folder.manifest().recipe
+    if not {*_PARTS, *_INHERITED} <= table.keys():
+        raise NutgrafError(f"{folder.path / MANIFEST} is damaged: its recipe is not whole")
     if (folder.path / EXTRACTOR).is_dir():
         table["head"]["extractor"] = str(folder.path / EXTRACTOR)
     return table

@@ -73,9 +73,8 @@ def model_card(
         "",
         f"| Validation data | Documents | {' | '.join(columns)} |",
         "|---|---|" + "---|" * len(columns),
-        *(
-            f"| {name} | {len(validation.examples[name]):,} |" + "".join(f" {x:.2f} |" for x in row)
-            for name, row in figures.items()
-        ),
     ]
+    # By order, not by name: a run may have resumed after its data was moved.
+    for (name, examples), row in zip(validation.examples.items(), figures.values(), strict=True):
+        lines.append(f"| {name} | {len(examples):,} |" + "".join(f" {x:.2f} |" for x in row))
     return "\n".join(lines) + "\n"

@@ -13,7 +13,7 @@ from nutgraf.evaluation.rouge import rouge
 from nutgraf.scoring import Scorer
 from nutgraf.summarizer import Summarizer
 from nutgraf.text.sentences import segment
-from nutgraf.training.corpora import Corpus, DataSet
+from nutgraf.training.corpora import Corpus, DataSet, by_name
 from nutgraf.training.frozen import Batcher
 from nutgraf.training.networks.parts import Network
 from nutgraf.training.recipe import Recipe
@@ -40,7 +40,7 @@ class Validation:
         self.convention: Convention = "rouge-1.5.5" if recipe.language == "en" else "unicode"
         self._language = recipe.language
         self.examples = {}
-        for data in data_sets:
+        for name, data in by_name(data_sets).items():
             pairs = [
                 (document, example.summary)
                 for example in data.examples(recipe.validation_limit)
@@ -48,7 +48,7 @@ class Validation:
             ]
             if not pairs:
                 raise NutgrafError(f"{data.path} holds no document to validate on")
-            self.examples[data.name] = pairs
+            self.examples[name] = pairs
 
     def __call__(self, scorer: Scorer) -> Figures:
         summarizer, figures = Summarizer(scorer), {}

@@ -1,5 +1,6 @@
 """Fetching pretrained models by Hub id or folder."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -13,7 +14,7 @@ def fetch(auto_class: str, name: str, **options: Any) -> Any:
     """`transformers.<auto_class>.from_pretrained`, failing with one line."""
     import transformers
 
-    with _reporting(f"cannot load the pretrained model '{name}'"):
+    with _reporting(f"cannot load the pretrained model '{name}'"), _quietly():
         return getattr(transformers, auto_class).from_pretrained(name, **options)
 
 
@@ -47,6 +48,29 @@ def build_model(architecture: Mapping[str, Any]) -> Any:
 
     with _reporting("encoder.architecture is not valid"):
         return AutoModel.from_config(model_config(architecture))
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """For one call, drop the bar for loading weights, and the report on those that go unused.
+
+    An encoder never uses its checkpoint's pretraining head. Missing weights are still reported,
+    and downloads keep their bars.
+    """
+    from transformers.utils.logging import set_tqdm_hook
+
+    def matters(record: logging.LogRecord) -> bool:
+        message = record.getMessage()
+        return "LOAD REPORT" not in message or "MISSING" in message or "MISMATCH" in message
+
+    logger = logging.getLogger("transformers.modeling_utils")
+    logger.addFilter(matters)
+    hook = set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+    try:
+        yield
+    finally:
+        set_tqdm_hook(hook)
+        logger.removeFilter(matters)
 
 
 @contextmanager
