@@ -77,9 +77,9 @@ def test_a_short_summary_equals_brute_force(seed, n_wanted):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_beam_with_room_for_every_set_equals_brute_force(seed, monkeypatch):
     monkeypatch.setattr(coverage, "BEAM_WIDTH", 100)
-    document, scores = random_case(seed, n_sentences=8, length=200)
+    document, scores = random_case(seed, n_sentences=8, length=33)
     value = PlainValue(document, scores)
-    best = max(combinations(range(8), 5), key=lambda chosen: value(chosen, 200))
+    best = max(combinations(range(8), 5), key=lambda chosen: value(chosen, 33))
     assert sorted(select_coverage(document, scores, Budget(sentences=5))) == list(best)
 
 

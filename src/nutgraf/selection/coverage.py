@@ -58,35 +58,46 @@ class _Problem:
 def select_coverage(document: Document, scores: Scores, budget: Budget) -> list[int]:
     if scores.words is None or scores.length is None:
         raise NutgrafError("coverage selection needs a model with a coverage head: try trigram")
-    if budget.words is not None:
-        budget = Budget(words=min(budget.words, int(document.lengths.sum())))
+    budget = _within(document, budget)
     room = budget.words or math.inf
     candidates = (index for index in ranking(document, scores) if document.lengths[index] <= room)
     pool = list(islice(candidates, SUBSET_POOL))
     if not pool:
         return [int(scores.sentences.argmax())]
 
-    typical = max(float(document.lengths[pool].mean()), 1.0)
-    n_wanted = min(budget.sentences or len(document), len(document))
-    length = budget.words or scores.length
-    if budget.sentences is not None:
-        length = max(length, (n_wanted - 2) * typical)
-    n_picks = n_wanted if budget.sentences else length / typical
-    if budget.words is None and n_picks <= MAX_SUBSET - (budget.sentences is None):
+    n_picks, length = _size(budget, scores.length, typical=max(document.lengths[pool].mean(), 1))
+    # With no budget, leave the subsets room for one more sentence than expected.
+    if budget.words is None and n_picks + (budget.sentences is None) <= MAX_SUBSET:
         search = _try_subsets
     else:
-        n_words = int(document.lengths[pool].sum())
+        n_words = document.lengths[pool].sum()
         for index in candidates:
             if len(pool) >= max(BEAM_POOL, 2 * n_picks) and n_words >= POOL_FACTOR * length:
                 break
             pool.append(index)
-            n_words += int(document.lengths[index])
+            n_words += document.lengths[index]
         search = _beam if len(pool) <= MAX_BEAM_POOL else _lazy_greedy
 
     if len(pool) <= (budget.sentences or 1) or document.lengths[pool].sum() <= (budget.words or 0):
         return pool
-    problem = _Problem(document, scores, pool, budget, length)
-    return [pool[row] for row in search(problem)]
+    return [pool[row] for row in search(_Problem(document, scores, pool, budget, length))]
+
+
+def _within(document: Document, budget: Budget) -> Budget:
+    """No more than there is."""
+    return Budget(
+        budget.sentences and min(budget.sentences, len(document)),
+        budget.words and min(budget.words, int(document.lengths.sum())),
+    )
+
+
+def _size(budget: Budget, predicted: float, typical: float) -> tuple[float, float]:
+    """About how many sentences of typical length will be picked, and the reference to assume."""
+    if n_picks := budget.sentences:
+        # A length far from what was asked for would favour the longest or the shortest sentences.
+        return n_picks, min(max(predicted, (n_picks - 2) * typical), (n_picks + 0.5) * typical)
+    length = budget.words or predicted
+    return length / typical, length
 
 
 def _try_subsets(problem: _Problem) -> list[int]:
