@@ -1,6 +1,6 @@
 """`nutgraf batch`: two workers against one, and peak memory for few articles against many.
 
-    python benchmarks/batch.py DATA
+    python benchmarks/batch.py DATA [--only speed|memory]
 
 DATA holds cnn/train-*.jsonl.xz. Times are of the whole command, start-up included. Memory is the
 highest sum of the resident memory of the command and its workers, sampled four times a second.
@@ -60,27 +60,36 @@ def measure(data: Path, n_articles: int, n_workers: int, model: str) -> Measure:
             n_summaries = sum("summary" in json.loads(line) for line in lines)
     if n_summaries != n_articles:
         sys.exit(f"{n_articles:,} articles were asked for, and {n_summaries:,} were summarized")
-    rate = n_articles / seconds
-    print(f"| {n_articles:,} | {n_workers} | {rate:.1f} | {peak_bytes / 1e6:.0f} |", flush=True)
-    return Measure(rate, peak_bytes)
+    return Measure(n_articles / seconds, peak_bytes)
+
+
+def scales(data: Path, n_articles: int, model: str) -> bool:
+    one, two = (measure(data, n_articles, n_workers, model).rate for n_workers in (1, 2))
+    print(f"{n_articles:,} articles: {one:.1f} a second with one worker, and {two:.1f} with two")
+    print(f"{two / one:.2f} times the rate (target: {MIN_SPEEDUP} or more)")
+    return two / one >= MIN_SPEEDUP
+
+
+def stays_flat(data: Path, n_few: int, n_many: int, model: str) -> bool:
+    few, many = (measure(data, n, 2, model).peak_bytes / 1e6 for n in (n_few, n_many))
+    print(f"Two workers: {few:.0f} MB for {n_few:,} articles, and {many:.0f} MB for {n_many:,}")
+    print(f"{many / few:.2f} times the memory (target: {MAX_MEMORY_GROWTH} or less)")
+    return many / few <= MAX_MEMORY_GROWTH
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
+    parser.add_argument("--only", choices=["speed", "memory"])
     parser.add_argument("--few", type=int, default=7_000, help="articles in the runs for speed")
     parser.add_argument("--many", type=int, default=70_000, help="articles in the run for memory")
     parser.add_argument("--model", default="bundled")
     arguments = parser.parse_args()
+    data, few, model = arguments.data, arguments.few, arguments.model
 
-    print("| Articles | Workers | Articles a second | Peak memory, MB |\n|---|---|---|---|")
-    one = measure(arguments.data, arguments.few, 1, arguments.model)
-    two = measure(arguments.data, arguments.few, 2, arguments.model)
-    many = measure(arguments.data, arguments.many, 2, arguments.model)
-    speedup, growth = two.rate / one.rate, many.peak_bytes / two.peak_bytes
-    print(f"\nTwo workers: {speedup:.2f} times one worker's rate (target: {MIN_SPEEDUP} or more)")
-    print(f"Many articles: {growth:.2f} times the memory (target: {MAX_MEMORY_GROWTH} or less)")
-    return int(speedup < MIN_SPEEDUP or growth > MAX_MEMORY_GROWTH)
+    is_fast = arguments.only == "memory" or scales(data, few, model)
+    is_flat = arguments.only == "speed" or stays_flat(data, few, arguments.many, model)
+    return int(not (is_fast and is_flat))
 
 
 if __name__ == "__main__":
