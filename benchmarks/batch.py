@@ -48,6 +48,7 @@ def measure(data: Path, n_articles: int, n_workers: int, model: str) -> Measure:
         articles, output = Path(folder, "articles.jsonl"), Path(folder, "summaries.jsonl")
         write_articles(data, n_articles, articles)
         flags = [f"--output={output}", f"--workers={n_workers}", f"--model={model}"]
+        flags.append("--language=en")  # Or one odd article would load the language classifier.
         start, peak_bytes = time.perf_counter(), 0
         command = psutil.Popen([sys.executable, "-m", "nutgraf", "batch", articles, *flags])
         while command.poll() is None:

@@ -11,7 +11,7 @@ from nutgraf.document import Budget
 from nutgraf.scoring import Scores
 from nutgraf.selection import coverage
 from nutgraf.selection.coverage import select_coverage
-from nutgraf.selection.expectation import MAX_COUNT, MAX_DECAY, Expectation
+from nutgraf.selection.expectation import BIGRAM_WEIGHT, MAX_COUNT, MAX_DECAY, Expectation
 from nutgraf.text.cohesion import find_flaws
 from nutgraf.text.sentences import segment
 
@@ -50,7 +50,7 @@ class PlainValue:
             at_least += [at_least[2] * decay**k for k in range(1, MAX_COUNT - 2)]
             total += sum(at_least[:count])
         bigrams = {pair for n in chosen for pair in pairwise(self.sentences[n])}
-        return total + sum(mean(self.seen[pair]) for pair in bigrams)
+        return total + BIGRAM_WEIGHT * sum(mean(self.seen[pair]) for pair in bigrams)
 
     def __call__(self, chosen, length):
         cost = sum(

@@ -16,7 +16,7 @@ class WordFeaturizer:
     def __init__(self, tokenizer: Tokenizer, *, window: int) -> None:
         self._tokenizer = tokenizer
         self._window, self._context = window, window // 50
-        self._describe = lru_cache(maxsize=2**17)(self._describe_form)
+        self._describe = lru_cache(maxsize=2**15)(self._describe_form)
 
     def windows(self, document: Document) -> Iterator[tuple[Window, Arrays]]:
         words = document.words

@@ -27,9 +27,9 @@ BEAM_POOL, MAX_BEAM_POOL, BEAM_WIDTH = 30, 100, 4
 POOL_FACTOR = 3  # A long summary chooses from this many times its own length.
 FULL_ENOUGH = 0.8  # Past this share of a word budget, a sentence has to earn its place.
 # In expected matches, of which a sentence brings about ten. Chosen on validation data.
-SALIENCE_BONUS = 3.0  # Times the sentence's own score.
-SCRAP_COST = 1.5
-LEANING_COST = 0.85  # Waived when the sentence before it is chosen too.
+SALIENCE_BONUS = 1.0  # Times the sentence's own score.
+SCRAP_COST = 1.0
+LEANING_COST = 0.6  # Waived when the sentence before it is chosen too.
 
 
 class _Problem:

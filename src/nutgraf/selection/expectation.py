@@ -10,13 +10,14 @@ from nutgraf.text.words import Words
 
 MAX_COUNT = 16  # Further uses of a stem earn nothing.
 MAX_DECAY = 0.9
+BIGRAM_WEIGHT = 0.6  # Against a stem. Chosen on validation data.
 
 
 class Expectation:
     """Expected matches over a pool of candidate sentences. A term is a stem or a bigram.
 
     matches(S) = sum over stems, for k = 1..count in S, of P(the reference holds it k times)
-               + sum over the distinct bigrams in S of P(the reference holds it)
+               + BIGRAM_WEIGHT * sum over the distinct bigrams in S of P(the reference holds it)
     """
 
     def __init__(self, words: Words, probabilities: Floats, pool: list[int]) -> None:
@@ -32,7 +33,7 @@ class Expectation:
         at_least = [_mean(probabilities[:, k], words.stems, stems) for k in range(N_COUNTS)]
         gains[: len(stems), 1:] = _extrapolate(np.stack(at_least, axis=1))
         bigram_gains = _mean(probabilities[:, N_COUNTS], words.bigrams, bigrams)
-        gains[len(stems) :, 1] = bigram_gains * (bigrams > 0)
+        gains[len(stems) :, 1] = BIGRAM_WEIGHT * bigram_gains * (bigrams > 0)
         self._totals = gains.cumsum(axis=1).ravel()
 
         terms = np.concatenate([stem_terms, bigram_terms + len(stems)])

@@ -38,7 +38,7 @@ def split_words(text: str) -> list[str]:
     return _words_and_gaps(text)[1::2]
 
 
-@lru_cache(maxsize=2**17)
+@lru_cache(maxsize=2**15)
 def stem(word: str, language: str = "en") -> str:
     """Porter's stem for English and Snowball's elsewhere. As in ROUGE, short words stay whole."""
     if len(word) <= 3:
