@@ -1,7 +1,6 @@
 """The inputs of the word encoder: two word pieces and a few small features for each word."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -10,13 +9,14 @@ from nutgraf.arrays import Arrays
 from nutgraf.document import Document
 from nutgraf.scoring.windows import Window, cut_windows, layout
 from nutgraf.text.features import sentence_features, word_features
+from nutgraf.text.memo import Memo
 
 
 class WordFeaturizer:
     def __init__(self, tokenizer: Tokenizer, *, window: int) -> None:
         self._tokenizer = tokenizer
         self._window, self._context = window, window // 50
-        self._describe = lru_cache(maxsize=2**15)(self._describe_form)
+        self._describe = Memo(self._describe_form).__getitem__
 
     def windows(self, document: Document) -> Iterator[tuple[Window, Arrays]]:
         words = document.words
@@ -28,15 +28,14 @@ class WordFeaturizer:
         for window in cut_windows(words.lengths, self._window, self._context):
             start, stop = window.sentences.start, window.sentences.stop
             inside = slice(words.starts[start], words.starts[stop])
-            _, stems, counts = np.unique(
-                words.stems[inside], return_inverse=True, return_counts=True
-            )
+            counts = np.bincount(words.stems[inside])
+            stems = (np.cumsum(counts > 0) - 1)[words.stems[inside]]  # Renumbered without gaps.
             inputs: Arrays = {
                 "pieces": described[inside, :2].copy(),
                 "word_features": of_words[inside],
                 "sentence_features": of_sentences[start:stop],
                 "word_stem": stems.astype(np.int32),
-                "stem_sizes": counts.astype(np.int32),
+                "stem_sizes": counts[counts > 0].astype(np.int32),
             }
             yield window, inputs | layout(document, window.sentences)
 

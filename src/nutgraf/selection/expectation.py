@@ -45,8 +45,12 @@ class Expectation:
         """The matches of each row of a (n_sets, n_candidates) matrix of zeros and ones."""
         counts = np.zeros((len(self.sizes), self.n_terms), dtype=np.float32)
         counts[self._rows, self._terms] = self._counts
-        held = (members @ counts).astype(np.int64)
-        return np.asarray(self._total(np.arange(self.n_terms), held).sum(axis=1))
+        # Most terms are in one candidate alone, and add the same to every set that has it.
+        is_shared = np.bincount(self._terms, minlength=self.n_terms) > 1
+        own = self._total(self._terms, self._counts) * ~is_shared[self._terms]
+        held = (members @ counts[:, is_shared]).astype(np.int64)
+        shared = self._total(np.flatnonzero(is_shared), held).sum(axis=1)
+        return np.asarray(shared + members @ np.bincount(self._rows, own, len(self.sizes)))
 
     def gains(self, held: Ints) -> Floats:
         """What each candidate would add to a set that holds each term so many times."""

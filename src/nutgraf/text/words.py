@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-from itertools import chain
+from functools import cache, cached_property, lru_cache, partial
+from itertools import chain, count
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ import Stemmer
 from numpy.typing import NDArray
 
 from nutgraf.arrays import Ints
+from nutgraf.text.memo import Memo
 
 _ASCII_WORD = re.compile(r"([a-z0-9]+)")
 _TYPOGRAPHY = re.compile("[‘’‚‛‹›“”„‟«»‐‑‒–—―−\u00ad\u200b\u2060\ufeff]")
@@ -38,9 +39,17 @@ def split_words(text: str) -> list[str]:
     return _words_and_gaps(text)[1::2]
 
 
-@lru_cache(maxsize=2**15)
 def stem(word: str, language: str = "en") -> str:
     """Porter's stem for English and Snowball's elsewhere. As in ROUGE, short words stay whole."""
+    return _stems(language)[word]
+
+
+@lru_cache(maxsize=4)
+def _stems(language: str) -> Memo[str]:
+    return Memo(partial(_stem, language=language))
+
+
+def _stem(word: str, language: str) -> str:
     if len(word) <= 3:
         return word
     try:
@@ -65,17 +74,14 @@ class Words:
     def of(cls, sentences: Sequence[str], language: str = "en") -> Self:
         parts = [_words_and_gaps(sentence) for sentence in sentences]
         forms = list(chain.from_iterable(part[1::2] for part in parts))
-        stem_ids: dict[str, int] = {}
-        stem_of = {
-            form: stem_ids.setdefault(stem(form, language), len(stem_ids))
-            for form in dict.fromkeys(forms)
-        }
+        stems = list(map(_stems(language).__getitem__, forms))
+        stem_ids = dict(zip(dict.fromkeys(stems), count()))
         return cls(
             forms=forms,
             gaps=list(chain.from_iterable(part[2::2] for part in parts)),
             openings=[part[0] for part in parts],
             starts=np.cumsum([0, *(len(part) // 2 for part in parts)]),
-            stems=np.fromiter(map(stem_of.__getitem__, forms), np.int64, len(forms)),
+            stems=np.fromiter(map(stem_ids.__getitem__, stems), np.int64, len(forms)),
             stem_ids=stem_ids,
         )
 
