@@ -30,12 +30,17 @@ def batcher(network: Network, recipe: Recipe, cache: Path | None) -> Batcher:
 
 
 class StateCache:
-    """One file a window, named by what the encoder reads, in a folder named by its weights."""
+    """Files named by what the encoder reads, in a folder named by its weights.
+
+    A window's sentence and word vectors are kept apart, so that a head which reads both leaves
+    the first for the heads that read no words.
+    """
 
     def __init__(self, encoder: TransformerEncoder, cache: Path, *, with_words: bool) -> None:
         self._encoder = encoder
-        self._names = ["layers", "words"] if with_words else ["layers"]
-        self._read = ["pieces", "span_sizes", *(["word_places"] if with_words else [])]
+        self._sources = {"layers": ["pieces", "span_sizes"]}
+        if with_words:
+            self._sources["words"] = ["pieces", "span_sizes", "word_places"]
         config = encoder.config
         settings = [sorted(config.architecture.items()), config.pooling, encoder.has_segments]
         weights = (weight.cpu().numpy().tobytes() for weight in encoder.model.state_dict().values())
@@ -45,18 +50,21 @@ class StateCache:
         self._folder.mkdir(parents=True, exist_ok=True)
 
     def __getitem__(self, inputs: Arrays) -> Arrays:
-        key = _digest(inputs[name].tobytes() for name in self._read)
-        path = self._folder / f"{key}.safetensors"
-        if not path.exists():
-            draft = path.with_suffix(f".{os.getpid()}.partial")
-            draft.write_bytes(save(self._encode(inputs)))
-            draft.replace(path)
-        return dict(load_file(path))
+        paths = {
+            name: self._folder / f"{_digest(inputs[key].tobytes() for key in keys)}.safetensors"
+            for name, keys in self._sources.items()
+        }
+        if not all(map(Path.exists, paths.values())):
+            self._encode(inputs, paths)
+        return {name: load_file(path)[name] for name, path in paths.items()}
 
     @torch.no_grad()
-    def _encode(self, inputs: Arrays) -> Arrays:
+    def _encode(self, inputs: Arrays, paths: dict[str, Path]) -> None:
         states = self._encoder.states(collate([inputs], self._encoder.model.device))
-        return {name: np.ascontiguousarray(states[name].half().cpu()) for name in self._names}
+        for name, path in paths.items():
+            draft = path.with_suffix(f".{os.getpid()}.partial")
+            draft.write_bytes(save({name: np.ascontiguousarray(states[name].half().cpu())}))
+            draft.replace(path)
 
 
 def _digest(parts: Iterable[bytes]) -> str:

@@ -63,6 +63,9 @@ def test_heads_on_a_frozen_encoder_share_one_pass(lab, tmp_path, monkeypatch):
     assert n_passes("fcrn") == 12 + 10
     assert n_passes("fcrn", "head.layers=[2]", "best_by=rouge") == n_passes("tsem") == 0
     assert n_passes("bertsum", "encoder.pooling=mean") == 12 + 10
+    # A head that reads words leaves the sentences' states for the others.
+    assert n_passes("fcrn-coverage", "best_by=loss") == 12 + 10
+    assert n_passes("tsem", "encoder.pooling=mean", "encoder.truncate=false") == 0
 
 
 @pytest.mark.parametrize("name", ["fcrn", "fcrn-coverage", "fcrn-token"])
