@@ -17,6 +17,8 @@ from nutgraf.text.words import Words
 # BERTSum's limits. Its tokens are words and punctuation marks.
 MIN_TOKENS, MAX_TOKENS, MAX_SENTENCES = 6, 200, 100
 N_REPEAT_BUCKETS = 12
+# The first sentence of each bucket. Training reads one window, which seldom goes far past the last.
+RANK_EDGES = (1, 2, 3, 4, 6, 8, 11, 15)
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _SPACE = re.compile(r"\s+")
@@ -53,6 +55,7 @@ class PieceFeaturizer:
                 "word_repeats": np.concatenate(
                     [repeats[words.of_sentence(i)] for i in window.read]
                 ),
+                "sentence_ranks": np.digitize(window.read, RANK_EDGES).astype(np.uint8),
             }
             passage = [span.pieces for span in read]
             yield window, pack([passage]) | inputs | layout(document, window.read)
@@ -61,8 +64,8 @@ class PieceFeaturizer:
         """Later windows follow the document's opening, or each would be taken for a lead."""
         spans = [self._span(words, i).cut(self._window // 2) for i in range(len(words.lengths))]
         sizes = np.array([len(span.pieces) for span in spans])
-        n_opening = int(np.searchsorted(sizes.cumsum(), self._window // 4, side="right"))
-        windows = cut_windows(sizes, self._window, self._window // 10, n_opening)
+        n_opening = int(np.searchsorted(sizes.cumsum(), self._window // 8, side="right"))
+        windows = cut_windows(sizes, self._window, self._window // 16, n_opening)
         return windows, dict(enumerate(spans))
 
     def _cut(self, words: Words) -> tuple[Iterator[Window], dict[int, Span]]:

@@ -20,7 +20,7 @@ SYSTEMS = {
     "tsem": ("tsem", "albert"),
     "fcrn": ("fcrn", "albert"),
     "fcrn-token": ("fcrn-token", "albert", "batch_tokens=120", "head.layers=[1, 3]"),
-    "fcrn-coverage": ("fcrn-coverage", "albert", "learning_rates={}"),
+    "fcrn-coverage": ("fcrn-coverage", "albert", "learning_rates={}", "encoder.ranks=true"),
     "bert-coverage": ("bertsum", "bert", *COVERAGE),
 }
 

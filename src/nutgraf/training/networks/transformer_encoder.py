@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from nutgraf.errors import NutgrafError
-from nutgraf.scoring.piece_inputs import N_REPEAT_BUCKETS
+from nutgraf.scoring.piece_inputs import N_REPEAT_BUCKETS, RANK_EDGES
 from nutgraf.training.networks.parts import Encoder, EncoderConfig, Encoding, Groups, Tensors
 from nutgraf.training.networks.pretrained import (
     build_model,
@@ -39,6 +39,7 @@ class TransformerEncoderConfig(EncoderConfig):
     pooling: Literal["cls", "mean"] = "cls"
     segments: bool = True
     repeats: bool = False
+    ranks: bool = False
     window: int = 512
     truncate: bool = False
 
@@ -89,6 +90,10 @@ class TransformerEncoder(Encoder):
         if config.repeats:
             self.repeats = nn.Embedding(2 * N_REPEAT_BUCKETS, self.word_width)
             nn.init.normal_(self.repeats.weight, std=0.3)
+        self.ranks = None
+        if config.ranks:
+            self.ranks = nn.Embedding(len(RANK_EDGES) + 1, self.word_width)
+            nn.init.normal_(self.ranks.weight, std=0.3)
 
     def load_pretrained(self) -> None:
         if not self.config.random_weights:
@@ -107,7 +112,13 @@ class TransformerEncoder(Encoder):
             buckets = batch["word_repeats"].long()
             words = words + self.repeats(buckets[:, 0])
             words = words + self.repeats(buckets[:, 1] + N_REPEAT_BUCKETS)
-        return Encoding(layers[:, -1], words, layers, states.get("tokens"))
+        sentences = layers[:, -1]
+        if self.ranks is not None:
+            ranks = self.ranks(batch["sentence_ranks"].long())
+            sentences = sentences + ranks
+            if words is not None:
+                words = words + Groups(batch, "word", "sentence").spread(ranks)
+        return Encoding(sentences, words, layers, states.get("tokens"))
 
     def states(self, batch: Tensors) -> Tensors:
         """All that comes of the pretrained model, by the names of `Encoding`'s fields."""
