@@ -6,6 +6,7 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
+from nutgraf.errors import NutgrafError
 from nutgraf.scoring.folder import CARD, GRAPH, TOKENIZER, Manifest
 from nutgraf.text.sentences import segment
 from nutgraf.training.corpora import Corpus
@@ -16,6 +17,11 @@ from nutgraf.training.tasks import task_of
 from nutgraf.training.validation import Figures, Validation
 
 _TRACED_SENTENCES = ["A graph is traced on this text.", "Any text would do.", "It is not kept."]
+
+
+def check_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise NutgrafError(f"{folder} is not an empty folder: choose another output folder")
 
 
 def save_model(
@@ -42,9 +48,10 @@ def _without_paths(recipe: Recipe) -> dict[str, Any]:
     """A model is made to be shared, so of a local folder it keeps only the name."""
     table = recipe.to_dict()
     table["init"] = Path(recipe.init).name
-    for part, key in (("encoder", "pretrained"), ("head", "extractor")):
-        if (name := table[part].get(key)) and Path(name).expanduser().is_dir():
-            table[part][key] = Path(name).expanduser().resolve().name
+    for part in (table["encoder"], *table["encoder"].get("members", []), table["head"]):
+        for key in part.keys() & {"pretrained", "extractor"}:
+            if (path := Path(part[key]).expanduser()).is_dir():
+                part[key] = path.resolve().name
     return table
 
 

@@ -17,6 +17,7 @@ from nutgraf.training.compress.int8 import is_quantized, quantize
 from nutgraf.training.corpora import DataSet
 from nutgraf.training.export import export_graph
 from nutgraf.training.progress import counted
+from nutgraf.training.saving import check_unused
 from nutgraf.training.tasks import load_network, task_of
 
 N_SAMPLES = 64  # Documents that pruning learns from: some ten tokens for each of BERT's neurons.
@@ -60,8 +61,7 @@ def _check(source: ModelFolder, output: Path, int8: bool, prune: float) -> None:
         raise NutgrafError(f"--prune takes a share from 0 to below 1, such as 0.3, not {prune:g}")
     if not (int8 or prune):
         raise NutgrafError("say how to compress: --int8, --prune SHARE, or both")
-    if output.exists() and (not output.is_dir() or any(output.iterdir())):
-        raise NutgrafError(f"{output} is not an empty folder: choose another output folder")
+    check_unused(output)
     source.manifest()
     source.tokenizer()
     with source.reading(GRAPH) as path:
