@@ -182,3 +182,9 @@ def test_a_bad_row_leaves_the_output_folder_free_for_the_mended_file(word_task, 
         word_task.trainer(tmp_path / "model", train=[data])
     data.write_text(word_task.data.read_text())
     assert word_task.trainer(tmp_path / "model", train=[data]).steps
+
+
+def test_a_training_set_may_have_a_limit_of_its_own(word_task, tmp_path):
+    sets = [word_task.data, word_task.write("extra.jsonl", 30)]
+    trainer = word_task.trainer(tmp_path, "limit=20", "limits.extra=5", train=sets)
+    assert [len(corpus.store) for corpus in trainer.corpora] == [20, 5]

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from itertools import count, islice
 from pathlib import Path
+from typing import TypeVar
 
 from tokenizers import Tokenizer
 
@@ -20,6 +21,8 @@ from nutgraf.training.progress import counted, say
 from nutgraf.training.recipe import Recipe
 from nutgraf.training.store import ExampleStore, write_store
 from nutgraf.training.tasks import Task, task_of
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,10 @@ class DataSet:
         """Whether `key` names this file, with or without its suffixes, or its folder."""
         name, folder = self._absolute.name, self._absolute.parent.name
         return key in (name, name.partition(".")[0], folder)
+
+    def setting(self, table: Mapping[str, T], default: T) -> T:
+        """The value of the table's last key that names this data set."""
+        return next((table[key] for key in reversed(list(table)) if self.is_called(key)), default)
 
     def fingerprint(self) -> str:
         digests = [_file_digest(file.path) for file in find_files([self.path])]
@@ -84,15 +91,15 @@ def load_corpus(
     store = ExampleStore(folder)
     if not len(store):
         raise NutgrafError(f"{data.path} holds no document with both text and a summary")
-    weights = [weight for key, weight in recipe.weights.items() if data.is_called(key)]
-    return Corpus(name, store, weights[-1] if weights else 1.0)
+    return Corpus(name, store, data.setting(recipe.weights, 1.0))
 
 
 def notice_idle_weights(data_sets: Sequence[DataSet], recipe: Recipe) -> None:
     """Not an error, since a recipe may weigh data that this run was not given."""
-    for key in recipe.weights:
-        if not any(data.is_called(key) for data in data_sets):
-            say(f"weights.{key} names no training set, so it has no effect")
+    for table in ("weights", "limits"):
+        for key in getattr(recipe, table):
+            if not any(data.is_called(key) for data in data_sets):
+                say(f"{table}.{key} names no training set, so it has no effect")
 
 
 def default_cache() -> Path:

@@ -86,9 +86,9 @@ class Trainer:
             self.checkpoints.claim(run)
             if self.accelerator.is_main_process:
                 notice_idle_weights(train, recipe)
-            self.corpora = self._label(train, recipe.limit)
+            self.corpora = self._label(train, recipe.limit, recipe.limits)
             by_loss = validation if recipe.best_by == "loss" else []
-            self.held_out = self._label(by_loss, recipe.validation_limit)
+            self.held_out = self._label(by_loss, recipe.validation_limit, {})
         self.steps = plan_steps(self.corpora, recipe)
         self.history = self.checkpoints.restore(self.network, optimizer) or History()
         self.wrapped, self.optimizer = self.accelerator.prepare(self.network, optimizer)
@@ -119,12 +119,14 @@ class Trainer:
             self._finish()
         self.accelerator.end_training()
 
-    def _label(self, data_sets: Sequence[DataSet], limit: int) -> list[Corpus]:
-        recipe = replace(self.recipe, limit=limit)
-        return [
-            load_corpus(name, data, recipe, self.tokenizer, self.cache)
-            for name, data in by_name(data_sets).items()
-        ]
+    def _label(
+        self, data_sets: Sequence[DataSet], limit: int, limits: dict[str, int]
+    ) -> list[Corpus]:
+        corpora = []
+        for name, data in by_name(data_sets).items():
+            recipe = replace(self.recipe, limit=data.setting(limits, limit))
+            corpora.append(load_corpus(name, data, recipe, self.tokenizer, self.cache))
+        return corpora
 
     def _learn(self, step: int) -> float:
         """One update. However a step is split over processes and passes, it is the same update."""

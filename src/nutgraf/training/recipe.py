@@ -37,6 +37,7 @@ class Recipe:
 
     weights: dict[str, float] = field(default_factory=dict)
     limit: int = 0
+    limits: dict[str, int] = field(default_factory=dict)
     epochs: float = 1.0
     steps: int = 0
     batch_tokens: int = 12_000
