@@ -87,6 +87,12 @@ class Plan:
             raise NutgrafError(f"{path} is not a valid plan: {reason}") from error
         return cls(rows, tables, plot)
 
+    @property
+    def timed(self) -> set[str]:
+        """The rows whose speed is shown. Timing the others would cost minutes each."""
+        tables = (table for table in self.tables if "speed" in table.columns)
+        return {*self.plot, *(name for table in tables for name in table.rows)}
+
     def matching(self, patterns: Sequence[str]) -> list[Row]:
         for pattern in patterns:
             if not any(fnmatch(name, pattern) for name in self.rows):

@@ -68,6 +68,8 @@ class Runner:
     def _measure(self, row: Row) -> Result:
         test = read_examples([self.data / path for path in row.data.test])
         examples = list(islice(test, row.data.test_limit or None))
+        if not examples:
+            raise NutgrafError("there are no test documents")
         model, options = self.models.model(row), Options(sentences=row.sentences, language="en")
         result = Result(digest=row.digest, hardware=self.hardware)
         if model == "oracle":
@@ -77,8 +79,9 @@ class Runner:
             oracle = MatchOracle(options, scorer, sizes=tuple(row.match_oracle))
             return _with_rouge(result, row, oracle, examples)
 
-        milliseconds = _time(Summarizer(scorer), options, examples[: row.data.n_timed])
-        result = replace(result, milliseconds=milliseconds)
+        if row.name in self.models.plan.timed:
+            milliseconds = _time(Summarizer(scorer), options, examples[: row.data.n_timed])
+            result = replace(result, milliseconds=milliseconds)
         if model not in BASELINES:
             folder = ModelFolder.find(model)
             recipe = Recipe.from_dict(saved_recipe(folder))
@@ -101,8 +104,6 @@ class Runner:
 
 def _time(summarizer: Summarizer, options: Options, examples: Sequence[Example]) -> float:
     """Milliseconds a document from text to summary, as the plain install runs it."""
-    if not examples:
-        raise NutgrafError("there are no test documents")
     summarizer.apply(examples[0].text, options)
     started = time.perf_counter()
     for example in examples:
