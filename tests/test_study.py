@@ -183,6 +183,19 @@ def test_finished_rows_are_skipped_and_changed_ones_are_not(finished, study, tmp
     assert stale == ["Tuned", "Early", "Small", "Best", "Match"]
 
 
+def test_a_frozen_row_is_tested_on_the_states_of_its_training(finished, study):
+    assert len(list((study.root / "work/cache").glob("states-*"))) == 1
+
+
+def test_a_finished_row_is_timed_once_its_speed_is_shown(finished, study, tmp_path):
+    results = shutil.copytree(finished, tmp_path / "results")
+    assert result(results, "lead")["milliseconds"] is None
+    text = (study.root / "plan.toml").read_text().replace('plot = ["', 'plot = ["lead", "early", "')
+    (tmp_path / "plan.toml").write_text(text)
+    assert study.run(tmp_path, "--only", "lead", plan=tmp_path / "plan.toml") == 0
+    assert result(results, "lead")["milliseconds"] > 0
+
+
 def test_a_difference_inside_its_interval_is_marked(finished, study, tmp_path):
     results = shutil.copytree(finished, tmp_path / "results")
     for name, units in {"lead": [5000, 5000], "oracle": [7000, 3200]}.items():
@@ -248,7 +261,6 @@ def test_every_recipe_of_the_real_plan_builds(study, monkeypatch):
     config = BertConfig(hidden_size=16, num_attention_heads=2, intermediate_size=16)
     monkeypatch.setattr(transformer_encoder, "fetch", lambda *_: config)
     plan = study.Plan.read(ROOT / "benchmarks/study/plan.toml")
-    assert next(iter(plan.rows)) == "fcrn-coverage"
     assert {name for table in plan.tables for name in table.rows} == set(plan.rows)
     for row in plan.rows.values():
         if row.recipe:

@@ -91,7 +91,7 @@ class Plan:
     def timed(self) -> set[str]:
         """The rows whose speed is shown. Timing the others would cost minutes each."""
         tables = (table for table in self.tables if "speed" in table.columns)
-        return {*self.plot, *(name for table in tables for name in table.rows)}
+        return {*self.plot, *(name for table in tables for name in (*table.rows, table.baseline))}
 
     def matching(self, patterns: Sequence[str]) -> list[Row]:
         for pattern in patterns:

@@ -16,7 +16,7 @@ _MARKERS = "osD^vP*X"
 
 def write_plot(plan: Plan, finished: Mapping[str, Result], results: Results) -> bool:
     """Return whether there was anything to draw."""
-    names = [n for n in plan.plot if n in finished and finished[n].rouge and finished[n].n_bytes]
+    names = [name for name in plan.plot if _has_both_axes(finished.get(name))]
     if not names:
         return False
     figure = Figure(figsize=(10, 4), layout="constrained")
@@ -41,3 +41,7 @@ def write_plot(plan: Plan, finished: Mapping[str, Result], results: Results) -> 
         figure.savefig(drawing, format="svg", metadata={"Date": None})
     results.write("cost.svg", drawing.getvalue())
     return True
+
+
+def _has_both_axes(result: Result | None) -> bool:
+    return bool(result and result.rouge and result.n_bytes and result.milliseconds)

@@ -59,18 +59,33 @@ class Runner:
 
     def _run_row(self, row: Row) -> None:
         with FileLock(self.models.home(row) / "row.lock", timeout=0):
-            if self.results.get(row):
-                say(f"{row.name}: finished already")
-            else:
-                say(f"{row.name}: starting")
-                self.results.put(row, self._measure(row))
+            result = self.results.get(row)
+            say(f"{row.name}: {'finished already' if result else 'starting'}")
+            if not result:
+                self.results.put(row, result := self._measure(row))
+            is_oracle = row.model == "oracle" or row.match_oracle
+            if row.name in self.models.plan.timed and not (is_oracle or result.milliseconds):
+                self.results.put(row, replace(result, milliseconds=self._time(row)))
+
+    def _examples(self, row: Row) -> list[Example]:
+        test = read_examples([self.data / path for path in row.data.test])
+        if examples := list(islice(test, row.data.test_limit or None)):
+            return examples
+        raise NutgrafError("there are no test documents")
+
+    def _time(self, row: Row) -> float:
+        """Milliseconds a document from text to summary, as the plain install runs it."""
+        texts = [example.text for example in self._examples(row)[: row.data.n_timed or 1]]
+        summarizer = Summarizer.load(self.models.model(row), n_threads=self.n_threads)
+        summarize = partial(summarizer.apply, options=_options(row))
+        summarize(texts[0])
+        started = time.perf_counter()
+        for text in texts:
+            summarize(text)
+        return round(1000 * (time.perf_counter() - started) / len(texts), 3)
 
     def _measure(self, row: Row) -> Result:
-        test = read_examples([self.data / path for path in row.data.test])
-        examples = list(islice(test, row.data.test_limit or None))
-        if not examples:
-            raise NutgrafError("there are no test documents")
-        model, options = self.models.model(row), Options(sentences=row.sentences, language="en")
+        examples, model, options = self._examples(row), self.models.model(row), _options(row)
         result = Result(digest=row.digest, hardware=self.hardware)
         if model == "oracle":
             return _with_rouge(result, row, Oracle(options), examples)
@@ -79,9 +94,6 @@ class Runner:
             oracle = MatchOracle(options, scorer, sizes=tuple(row.match_oracle))
             return _with_rouge(result, row, oracle, examples)
 
-        if row.name in self.models.plan.timed:
-            milliseconds = _time(Summarizer(scorer), options, examples[: row.data.n_timed])
-            result = replace(result, milliseconds=milliseconds)
         if model not in BASELINES:
             folder = ModelFolder.find(model)
             recipe = Recipe.from_dict(saved_recipe(folder))
@@ -102,13 +114,8 @@ class Runner:
         )
 
 
-def _time(summarizer: Summarizer, options: Options, examples: Sequence[Example]) -> float:
-    """Milliseconds a document from text to summary, as the plain install runs it."""
-    summarizer.apply(examples[0].text, options)
-    started = time.perf_counter()
-    for example in examples:
-        summarizer.apply(example.text, options)
-    return round(1000 * (time.perf_counter() - started) / len(examples), 3)
+def _options(row: Row) -> Options:
+    return Options(sentences=row.sentences, language="en")
 
 
 def _with_rouge(result: Result, row: Row, system: System, examples: Sequence[Example]) -> Result:

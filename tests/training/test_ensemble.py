@@ -64,6 +64,16 @@ def test_models_that_do_not_fit_together_are_refused(members, ensemble, tmp_path
     assert not (tmp_path / "joint").exists()
 
 
+def test_it_keeps_its_members_way_of_selecting(members, tmp_path):
+    member = shutil.copytree(members[0], tmp_path / "member")
+    manifest = json.loads((member / "nutgraf.json").read_text())
+    manifest["recipe"] |= {"selector": "top", "n_sentences": 1}
+    (member / "nutgraf.json").write_text(json.dumps(manifest))
+    join_models([member, member], tmp_path / "joint")
+    scorer = Summarizer.load(tmp_path / "joint").scorer
+    assert (scorer.selector, scorer.n_sentences) == ("top", 1)
+
+
 def test_it_overwrites_nothing(members):
     with pytest.raises(NutgrafError, match="not an empty folder"):
         join_models(members, members[0])

@@ -39,10 +39,24 @@ class Span(NamedTuple):
 
 
 class PieceFeaturizer:
-    """Reads a document in overlapping windows or, with `truncate`, only what the papers read."""
+    """Reads a document in overlapping windows or, with `truncate`, only what the papers read.
 
-    def __init__(self, tokenizer: Tokenizer, *, window: int, truncate: bool) -> None:
+    A later window spends up to `opening` pieces on the document's start, and shares up to `context`
+    with each neighbour. The defaults are for model folders that name neither.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        *,
+        window: int,
+        truncate: bool,
+        opening: int | None = None,
+        context: int | None = None,
+    ) -> None:
         self._tokenizer, self._window, self._truncate = check_tokenizer(tokenizer), window, truncate
+        self._opening = window // 4 if opening is None else opening
+        self._context = window // 10 if context is None else context
 
     def windows(self, document: Document) -> Iterator[tuple[Window, Arrays]]:
         words = document.words
@@ -64,8 +78,8 @@ class PieceFeaturizer:
         """Later windows follow the document's opening, or each would be taken for a lead."""
         spans = [self._span(words, i).cut(self._window // 2) for i in range(len(words.lengths))]
         sizes = np.array([len(span.pieces) for span in spans])
-        n_opening = int(np.searchsorted(sizes.cumsum(), self._window // 8, side="right"))
-        windows = cut_windows(sizes, self._window, self._window // 16, n_opening)
+        n_opening = int(np.searchsorted(sizes.cumsum(), self._opening, side="right"))
+        windows = cut_windows(sizes, self._window, self._context, n_opening)
         return windows, dict(enumerate(spans))
 
     def _cut(self, words: Words) -> tuple[Iterator[Window], dict[int, Span]]:

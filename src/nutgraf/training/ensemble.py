@@ -11,7 +11,7 @@ from nutgraf.training.networks.ensemble import (
     shared_tokenizer,
 )
 from nutgraf.training.networks.parts import Network
-from nutgraf.training.recipe import Recipe
+from nutgraf.training.recipe import INHERITED, Recipe
 from nutgraf.training.saving import check_unused, save_model
 from nutgraf.training.tasks import load_network
 
@@ -39,7 +39,7 @@ def _joint_recipe(name: str, recipes: list[Recipe]) -> Recipe:
     for recipe, table in zip(recipes, tables, strict=True):
         if (table["encoder"].pop("kind"), table["head"].pop("kind")) != ("words", "coverage"):
             raise NutgrafError(f"'{recipe.name}' is not a word encoder with a coverage head")
-        for key in ("head", "language"):
+        for key in ("head", *INHERITED):
             if table[key] != tables[0][key]:
                 raise NutgrafError(f"'{recipe.name}' and '{recipes[0].name}' differ in {key}")
     return Recipe(
@@ -47,5 +47,5 @@ def _joint_recipe(name: str, recipes: list[Recipe]) -> Recipe:
         encoder=EnsembleEncoderConfig(members=[table["encoder"] for table in tables]),
         head=EnsembleHeadConfig(**tables[0]["head"]),
         loss=recipes[0].loss,
-        language=recipes[0].language,
+        **{key: tables[0][key] for key in INHERITED},
     )

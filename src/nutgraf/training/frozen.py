@@ -43,7 +43,8 @@ class StateCache:
             self._sources["words"] = ["pieces", "span_sizes", "word_places"]
         config = encoder.config
         settings = [sorted(config.architecture.items()), config.pooling, encoder.has_segments]
-        weights = (weight.cpu().numpy().tobytes() for weight in encoder.model.state_dict().values())
+        # Rounded as a model folder rounds them, so that a saved model finds its run's states.
+        weights = (w.half().cpu().numpy().tobytes() for w in encoder.model.state_dict().values())
         self._folder = (
             cache / f"states-{_digest([repr(settings).encode(), _digest(weights).encode()])}"
         )

@@ -18,7 +18,7 @@ from nutgraf.training.settings import from_table, require_fraction, require_posi
 BUILT_IN = Path(__file__).parent / "recipes"
 
 _PARTS: dict[str, list[Any]] = {"encoder": ENCODERS, "head": HEADS, "loss": LOSSES}
-_INHERITED = ("language", "selector", "n_sentences")  # From `init`, unless the recipe has its own.
+INHERITED = ("language", "selector", "n_sentences")  # From `init`, unless the recipe has its own.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +100,7 @@ def load_recipe(name_or_path: str | Path, overrides: Iterable[str] = ()) -> Reci
         # The model to fine-tune decides the network, and what goes with it.
         saved = saved_recipe(ModelFolder.find(str(init)))
         table |= {key: saved[key] for key in _PARTS}
-        table = {key: saved[key] for key in _INHERITED} | table
+        table = {key: saved[key] for key in INHERITED} | table
     for key, value in changes.items():
         _assign(table, key, value)
     recipe = Recipe.from_dict(table)
@@ -109,7 +109,7 @@ def load_recipe(name_or_path: str | Path, overrides: Iterable[str] = ()) -> Reci
 
 def saved_recipe(folder: ModelFolder) -> dict[str, Any]:
     table = folder.manifest().recipe
-    if not {*_PARTS, *_INHERITED} <= table.keys():
+    if not {*_PARTS, *INHERITED} <= table.keys():
         raise NutgrafError(f"{folder.path / MANIFEST} is damaged: its recipe is not whole")
     if (folder.path / EXTRACTOR).is_dir():
         table["head"]["extractor"] = str(folder.path / EXTRACTOR)

@@ -64,7 +64,7 @@ def test_labels_follow_the_sentences_that_are_read(lab, tokenizer):
     assert example["picked"].tolist() == [0, 1]
 
 
-@pytest.mark.parametrize("window", [32, 40, 96])
+@pytest.mark.parametrize("window", [16, 40, 96])
 def test_windows_keep_every_sentence_once_and_begin_with_the_opening(lab, tokenizer, window):
     sentences = ["Bat.", *lab.row(0, 20)["text"], "bat " * 150, "?", *lab.row(1, 9)["text"]]
     windows = read(tokenizer, sentences, window)

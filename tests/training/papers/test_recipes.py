@@ -56,6 +56,7 @@ def test_a_file_can_extend_a_built_in_recipe(lab, tmp_path):
         ("matchsum", "head.sizes=[6]", "sizes from 1 to 5"),
         ("matchsum", "head.extractor=/no/such/model", "no model '/no/such/model'"),
         ("matchsum", "encoder.frozen=true", "nothing to train"),
+        ("matchsum", "encoder.ranks=true", "drop encoder.ranks"),
     ],
 )
 def test_a_mistake_stops_a_run_before_it_writes_anything(lab, tmp_path, name, override, cause):

@@ -34,7 +34,7 @@ def compress(
 ) -> Comparison:
     """Prune, then quantize, then compare the two models on at most `limit` documents."""
     _check(source, output, int8, prune)
-    examples = _read(validation, limit + (N_SAMPLES if prune else 0))
+    examples = _read(validation, max(limit, N_SAMPLES) + N_SAMPLES if prune else limit)
     # Pruning fits itself to its samples, so other documents judge it.
     n_samples = min(N_SAMPLES, len(examples) // 2) if prune else 0
     samples, judges = examples[: max(n_samples, 1)], examples[n_samples:][:limit]

@@ -37,6 +37,8 @@ class MatchHeadConfig(HeadConfig):
     def build(self, encoder: Encoder) -> nn.Module:
         if not encoder.n_layers:
             raise NutgrafError("the match head needs a transformer encoder")
+        if getattr(encoder, "ranks", None):
+            raise NutgrafError("the match head reads no sentence numbers: drop encoder.ranks")
         return MatchHead()
 
 

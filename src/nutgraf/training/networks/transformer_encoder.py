@@ -68,7 +68,8 @@ class TransformerEncoderConfig(EncoderConfig):
         return tokenizer
 
     def inputs(self) -> dict[str, Any]:
-        return {"kind": "pieces", "window": self.window, "truncate": self.truncate}
+        shares = {"opening": self.window // 8, "context": self.window // 16}
+        return {"kind": "pieces", "window": self.window, "truncate": self.truncate, **shares}
 
     def build(self) -> Encoder:
         return TransformerEncoder(self)
