@@ -1,14 +1,15 @@
 """nutgraf beside lead, sumy's methods and summa on every corpus, for quality and speed in one run.
 
-python benchmarks/compare.py DATA_FOLDER [--corpora NAME...] [--limit N] [--plot compare.png]
+python benchmarks/compare.py DATA_FOLDER [--corpora NAME...] [--limit N] [--words N] [--plot FILE]
 
 Every system fills the same budget. A rival that raises on a document scores 0 for it.
 """
 
 import argparse
+import math
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,7 +17,7 @@ from pathlib import Path
 import rivals
 
 from nutgraf import Summarizer
-from nutgraf.corpus import read_examples
+from nutgraf.corpus import Example, read_examples
 from nutgraf.document import Budget
 from nutgraf.evaluation import Evaluation, evaluate
 
@@ -41,7 +42,15 @@ def forgiving(system: Callable[[rivals.Text], str]) -> Callable[[rivals.Text], s
     return summarize
 
 
-def run(files: list[Path], budget: Budget, model: str | None, limit: int | None) -> Evaluation:
+def first_words(examples: Iterable[Example], n_words: float) -> Iterator[Example]:
+    for example in examples:
+        yield example
+        text = example.text if isinstance(example.text, str) else " ".join(example.text)
+        if (n_words := n_words - len(text.split())) <= 0:
+            return
+
+
+def run(examples: Iterable[Example], budget: Budget, model: str | None) -> Evaluation:
     ours = {"nutgraf": Summarizer.load(model), "lead": Summarizer.load("lead")}
     theirs = {f"sumy {method}": rivals.sumy(method, budget) for method in rivals.SUMY_METHODS}
     theirs["summa"] = rivals.summa(budget)
@@ -49,7 +58,7 @@ def run(files: list[Path], budget: Budget, model: str | None, limit: int | None)
         name: partial(summarizer.summarize, sentences=budget.sentences, words=budget.words)
         for name, summarizer in ours.items()
     } | {name: forgiving(system) for name, system in theirs.items()}
-    return evaluate(systems, islice(read_examples(files), limit))
+    return evaluate(systems, examples)
 
 
 def print_tables(results: dict[str, Evaluation]) -> None:
@@ -91,6 +100,7 @@ def main() -> None:
     parser.add_argument("--model", help="default: the bundled model")
     parser.add_argument("--corpora", nargs="+", choices=BUDGETS, default=list(BUDGETS))
     parser.add_argument("--limit", type=int, help="documents a corpus")
+    parser.add_argument("--words", type=int, default=math.inf, help="words of text a corpus")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", module="sumy")  # LSA warns of every short document.
@@ -98,7 +108,8 @@ def main() -> None:
     results = {}
     for corpus in arguments.corpora:
         files = sorted(arguments.data.glob(f"{corpus}/test*"))
-        results[corpus] = run(files, BUDGETS[corpus], arguments.model, arguments.limit)
+        examples = first_words(islice(read_examples(files), arguments.limit), arguments.words)
+        results[corpus] = run(examples, BUDGETS[corpus], arguments.model)
         print(corpus, *results[corpus].notices, sep="\n  ", file=sys.stderr)
     print_tables(results)
     if arguments.plot:
