@@ -4,10 +4,11 @@ Saved models depend on these exact values: a change here needs a new kind of inp
 No feature reads letter case, spacing or paragraphs, which tell more of a corpus than of a text.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from nutgraf.arrays import Ints
-from nutgraf.text.memo import Memo
 from nutgraf.text.words import Words
 
 N_WORD_FEATURES = 8
@@ -21,7 +22,7 @@ _OPENS, _CLOSES = 1, 2
 
 def word_features(words: Words, shapes: Ints) -> Ints:
     """(n_words, N_WORD_FEATURES), given each word's shape from 0 to 3."""
-    gaps = np.fromiter(map(_GAPS.__getitem__, words.gaps), np.int64, len(words))
+    gaps = np.fromiter(map(_read_gap, words.gaps), np.int64, len(words))
     stem_counts, earlier_stems, first_use = _occurrences(words.stems)
     bigram_counts, earlier_bigrams, _ = _occurrences(words.bigrams)
     columns = [
@@ -69,6 +70,7 @@ def _occurrences(ids: Ints) -> tuple[Ints, Ints, Ints]:
     return counts[ids], rank - group_start, order[group_start]
 
 
+@lru_cache(maxsize=4096)
 def _read_gap(gap: str) -> int:
     """The punctuation's class, plus N_VALUES times what it does to a quotation."""
     marks = "".join(gap.split())
@@ -79,9 +81,6 @@ def _read_gap(gap: str) -> int:
     if quote and gap != "'":
         event = _OPENS if gap[-1] in "\"'" and any(map(str.isspace, gap)) else _CLOSES
     return 3 * mark + quote + N_VALUES * event
-
-
-_GAPS = Memo(_read_gap)
 
 
 def _quoted(words: Words, events: Ints) -> Ints:
