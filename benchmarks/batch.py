@@ -14,6 +14,7 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -43,6 +44,7 @@ def resident_bytes(command: psutil.Process) -> int:
     return 0
 
 
+@cache  # Both targets need the run of few articles on two workers.
 def measure(data: Path, n_articles: int, n_workers: int, model: str) -> Measure:
     with tempfile.TemporaryDirectory() as folder:
         articles, output = Path(folder, "articles.jsonl"), Path(folder, "summaries.jsonl")
