@@ -46,8 +46,11 @@ def build_model(architecture: Mapping[str, Any]) -> Any:
     """A model with random weights, from a configuration alone."""
     from transformers import AutoModel
 
+    config = model_config(architecture)
+    if getattr(config, "hidden_act", None) == "gelu_new":
+        config.hidden_act = "gelu_pytorch_tanh"  # The same function, fused: ALBERT trains faster.
     with _reporting("encoder.architecture is not valid"):
-        return AutoModel.from_config(model_config(architecture))
+        return AutoModel.from_config(config)
 
 
 @contextmanager
