@@ -9,9 +9,9 @@ they show what its costs do, and not what the patterns miss.
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import torch
@@ -20,7 +20,7 @@ from transformers import AutoModel, AutoTokenizer
 from nutgraf import Summarizer, Summary
 from nutgraf.corpus import read_examples
 from nutgraf.evaluation import rouge
-from nutgraf.selection import coverage
+from nutgraf.scoring.network import NetworkScorer
 from nutgraf.text.cohesion import find_flaws
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -57,8 +57,10 @@ def main() -> None:
 
     model = Summarizer.load(arguments.model)
     systems = {"default": list(model.summarize_many(texts))}
-    with mock.patch.multiple(coverage, SCRAP_COST=0, LEANING_COST=0):
-        systems["with no cost for flaws"] = list(model.summarize_many(texts))
+    if isinstance(model.scorer, NetworkScorer):
+        selection = {**model.scorer.selection, "scraps": 0, "leaning": 0}
+        lenient = Summarizer(replace(model.scorer, selection=selection))
+        systems["with no cost for flaws"] = list(lenient.summarize_many(texts))
     systems["`--select trigram`"] = list(model.summarize_many(texts, select="trigram"))
     systems["Lead-3"] = list(Summarizer.load("lead").summarize_many(texts))
 

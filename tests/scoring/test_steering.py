@@ -1,5 +1,7 @@
 """Queries and combined summaries, under each kind of scorer."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -44,6 +46,20 @@ def summarizer(request):
 )
 def test_a_query_finds_its_answer(summarizer, query, answer, budget):
     assert MORNING[answer] in summarizer.summarize(MORNING, query=query, **budget).text
+
+
+@pytest.mark.parametrize("query", [None, "ferry"])
+def test_a_model_s_selection_weights_outlast_pooling_and_a_query(query):
+    class Strict(Early):
+        def score(self, document):
+            return replace(super().score(document), selection={"scraps": 100})
+
+    texts = [["Photo: The island ferry lies at its pier in the rain.", "Nobody came."], MORNING[3:]]
+    usual, strict = (
+        Summarizer(scorer).combine(texts, query=query, sentences=3).text
+        for scorer in (Early(), Strict())
+    )
+    assert "Photo" in usual and "Photo" not in strict
 
 
 def test_a_query_does_not_bring_repeats(summarizer):

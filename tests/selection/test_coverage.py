@@ -1,6 +1,7 @@
 import random
 from collections import Counter, defaultdict
-from itertools import combinations, pairwise
+from dataclasses import replace
+from itertools import combinations, pairwise, product
 from statistics import mean
 
 import numpy as np
@@ -11,11 +12,13 @@ from nutgraf.document import Budget
 from nutgraf.scoring import Scores
 from nutgraf.selection import coverage
 from nutgraf.selection.coverage import select_coverage
-from nutgraf.selection.expectation import BIGRAM_WEIGHT, MAX_COUNT, MAX_DECAY, Expectation
+from nutgraf.selection.expectation import MAX_COUNT, MAX_DECAY, Expectation
 from nutgraf.text.cohesion import find_flaws
 from nutgraf.text.sentences import segment
 
 VOCABULARY = ["but", "he", "the", "sea", "wall", "mud", "town", "fell", "won", "vote", "farm", "9"]
+# Stored models that name no weights of their own rely on these.
+WEIGHTS = {"bigrams": 0.6, "salience": 1, "scraps": 1, "leaning": 0.6}
 
 
 def random_case(seed, n_sentences, length):
@@ -33,7 +36,8 @@ class PlainValue:
 
     def __init__(self, document, scores):
         self.sentences = [sentence.rstrip(".").split() for sentence in document.sentences]
-        self.salience = coverage.SALIENCE_BONUS * scores.sentences
+        self.weights = WEIGHTS | scores.selection
+        self.salience = self.weights["salience"] * scores.sentences
         self.flaws = find_flaws(document, list(range(len(document))))
         self.seen, rows = defaultdict(list), iter(scores.words)
         for sentence in self.sentences:
@@ -50,12 +54,12 @@ class PlainValue:
             at_least += [at_least[2] * decay**k for k in range(1, MAX_COUNT - 2)]
             total += sum(at_least[:count])
         bigrams = {pair for n in chosen for pair in pairwise(self.sentences[n])}
-        return total + BIGRAM_WEIGHT * sum(mean(self.seen[pair]) for pair in bigrams)
+        return total + self.weights["bigrams"] * sum(mean(self.seen[pair]) for pair in bigrams)
 
     def __call__(self, chosen, length):
         cost = sum(
-            coverage.SCRAP_COST * self.flaws.scrap[n]
-            + coverage.LEANING_COST * self.flaws.leans[n] * (n - 1 not in chosen)
+            self.weights["scraps"] * self.flaws.scrap[n]
+            + self.weights["leaning"] * self.flaws.leans[n] * (n - 1 not in chosen)
             - self.salience[n]
             for n in chosen
         )
@@ -72,6 +76,19 @@ def test_a_short_summary_equals_brute_force(seed, n_wanted):
     value = PlainValue(document, scores)
     best = max((s for n in sizes for s in combinations(best_eight, n)), key=lambda s: value(s, 12))
     assert sorted(select_coverage(document, scores, Budget(sentences=n_wanted))) == sorted(best)
+
+
+@pytest.mark.parametrize("name", WEIGHTS)
+def test_a_model_may_bring_its_own_weights(name):
+    n_changed = 0
+    for seed, weight in product(range(8), [0, 20]):
+        document, usual = random_case(seed, n_sentences=8, length=12)
+        scores = replace(usual, selection={name: weight})
+        value = PlainValue(document, scores)
+        best = list(max(combinations(range(8), 3), key=lambda chosen: value(chosen, 12)))
+        assert sorted(select_coverage(document, scores, Budget(sentences=3))) == best
+        n_changed += sorted(select_coverage(document, usual, Budget(sentences=3))) != best
+    assert n_changed
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -6,7 +6,9 @@ import pytest
 from nutgraf import NutgrafError
 from nutgraf.cli import main
 from nutgraf.cli.train import repeat_list_flags
+from nutgraf.scoring import load_scorer
 from nutgraf.scoring.folder import ModelFolder
+from nutgraf.text.sentences import segment
 from nutgraf.training.recipe import Recipe, load_recipe
 
 
@@ -22,6 +24,8 @@ from nutgraf.training.recipe import Recipe, load_recipe
         ("batch_tokens=0", "'batch_tokens' must be above 0"),
         ("encoder.dropout=1", "'dropout' must be below 1"),
         ("weights.cnn=lots", "'weights.cnn' must be a number"),
+        ("selection.scrap=1", "unknown recipe key 'selection.scrap': did you mean 'scraps'"),
+        ("selection.scraps=-1", "'selection.scraps' must be a number, 0 or more"),
         ("precision=half", "must be one of"),
         ("steps.more=1", "'steps' is not a table"),
         ("steps", "--set takes KEY=VALUE"),
@@ -37,6 +41,19 @@ def test_mistakes_are_named(word_task, override, message):
 
 def test_a_language_is_spelt_as_detection_spells_it():
     assert load_recipe("finetune", ["language=DE-at"]).language == "de"
+
+
+def test_selection_weights_are_saved_and_inherited(word_task, tmp_path):
+    first = tmp_path / "first"
+    word_task.trainer(first, "steps=1", "selection.salience=0", "selection.scraps=2").run()
+    scores = load_scorer(first).score(segment("Bat cet dit.", "en"))
+    assert scores.selection == {"salience": 0, "scraps": 2}
+
+    manifest = json.loads((first / "nutgraf.json").read_text())
+    manifest["selection"]["leaning"] = 3
+    (first / "nutgraf.json").write_text(json.dumps(manifest))
+    recipe = load_recipe("finetune", [f"init={first}", "selection.scraps=0.5"])
+    assert recipe.selection == {"salience": 0, "scraps": 0.5, "leaning": 3}
 
 
 def test_a_model_that_lost_its_recipe_cannot_be_fine_tuned(trained, tmp_path):

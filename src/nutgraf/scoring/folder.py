@@ -1,10 +1,11 @@
 """The model folder: a manifest, an ONNX graph that holds the weights, a tokenizer and a card."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self, get_args, get_origin, get_type_hints
 
@@ -12,6 +13,7 @@ from tokenizers import Tokenizer
 
 from nutgraf.errors import NutgrafError
 from nutgraf.options import Select
+from nutgraf.scoring.scores import SELECTION_WEIGHTS
 
 FORMAT_VERSION = 1
 MANIFEST, GRAPH, TOKENIZER, CARD = "nutgraf.json", "model.onnx", "tokenizer.json", "README.md"
@@ -30,12 +32,18 @@ class Manifest:
     language: str
     selector: str
     n_sentences: int
+    selection: dict[str, float] = field(default_factory=dict)  # Coverage selection's weights.
     inputs: dict[str, Any]  # The featurizer's kind and arguments.
     recipe: dict[str, Any]  # Fine-tuning rebuilds the network from this; inference ignores it.
 
     def __post_init__(self) -> None:
         if self.selector not in get_args(Select) or self.n_sentences < 1:
             raise ValueError("'selector' or 'n_sentences' is out of range")
+        for name, weight in self.selection.items():
+            if name not in SELECTION_WEIGHTS:
+                raise ValueError(f"'selection' takes {', '.join(SELECTION_WEIGHTS)}, not '{name}'")
+            if type(weight) not in (int, float) or not 0 <= weight < math.inf:
+                raise ValueError(f"'selection.{name}' must be a number, 0 or more")
 
     def write(self, folder: Path) -> None:
         fields = {"format_version": FORMAT_VERSION, **asdict(self)}
@@ -63,7 +71,7 @@ class ModelFolder:
 
     def manifest(self) -> Manifest:
         with self.reading(MANIFEST) as path:
-            fields = json.loads(path.read_bytes())
+            fields = {"selection": {}, **json.loads(path.read_bytes())}
             if fields["format_version"] > FORMAT_VERSION:
                 raise NutgrafError(
                     f"{self.path} has model format {fields['format_version']}, and this nutgraf "

@@ -1,7 +1,7 @@
 """Scoring with a trained network, whichever runtime holds it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class NetworkScorer:
     n_sentences: int
     featurizer: Featurizer
     run: Callable[[Arrays], Arrays]
+    selection: Mapping[str, float] = field(default_factory=dict)
 
     def score(self, document: Document) -> Scores:
         starts = document.words.starts
@@ -44,7 +45,8 @@ class NetworkScorer:
                 log_lengths.append(outputs["length"][0])
         if not log_lengths:
             return Scores(sentences, n_sentences=self.n_sentences)
-        return Scores(sentences, words, float(np.exp(np.mean(log_lengths))), self.n_sentences)
+        length = float(np.exp(np.mean(log_lengths)))
+        return Scores(sentences, words, length, self.n_sentences, selection=self.selection)
 
 
 def _sigmoid(logits: Floats) -> Floats:

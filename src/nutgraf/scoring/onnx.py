@@ -42,6 +42,7 @@ def load_model(folder: ModelFolder, n_threads: int = 1) -> Scorer:
         selector=manifest.selector,
         language=manifest.language,
         n_sentences=manifest.n_sentences,
+        selection=manifest.selection,
         featurizer=featurizer,
         run=run,
     )

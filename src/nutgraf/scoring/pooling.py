@@ -31,5 +31,6 @@ def pool(joined: Document, parts: Sequence[Scores]) -> Scores:
         words=np.concatenate(words) if words else None,
         length=growth * max(lengths) if lengths else None,
         n_sentences=round(growth * max(part.n_sentences for part in parts)),
+        selection=parts[0].selection,
     )
     return demote_repeats(joined, pooled, originals)

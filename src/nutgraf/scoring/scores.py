@@ -1,7 +1,7 @@
 """The contract between scorers and selectors."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, TypeAlias
 
 from nutgraf.arrays import Floats
@@ -9,6 +9,7 @@ from nutgraf.document import Document
 
 N_COUNTS = 3  # A word's first outputs: the reference holds its stem at least 1, 2, 3 times.
 N_WORD_OUTPUTS = N_COUNTS + 1  # Its last: the reference holds the bigram that starts here.
+SELECTION_WEIGHTS = ("bigrams", "salience", "scraps", "leaning")
 
 Candidate: TypeAlias = tuple[int, ...]  # A set of sentences, in document order.
 
@@ -22,6 +23,7 @@ class Scores:
     length: float | None = None  # The predicted length of a human summary, in words.
     n_sentences: int = 3  # How many to take when there is neither a budget nor a length.
     matches: Mapping[Candidate, float] | None = None  # A matcher's scores of whole summaries.
+    selection: Mapping[str, float] = field(default_factory=dict)  # Its own SELECTION_WEIGHTS.
 
 
 class Scorer(Protocol):

@@ -18,7 +18,7 @@ from nutgraf.arrays import Floats, Ints
 from nutgraf.document import Budget, Document
 from nutgraf.errors import NutgrafError
 from nutgraf.scoring.scores import Scores
-from nutgraf.selection.expectation import Expectation
+from nutgraf.selection.expectation import BIGRAM_WEIGHT, Expectation
 from nutgraf.selection.ranked import ranking
 from nutgraf.text.cohesion import find_flaws
 
@@ -27,6 +27,7 @@ BEAM_POOL, MAX_BEAM_POOL, BEAM_WIDTH = 30, 100, 4
 POOL_FACTOR = 3  # A long summary chooses from this many times its own length.
 FULL_ENOUGH = 0.8  # Past this share of a word budget, a sentence has to earn its place.
 # In expected matches, of which a sentence brings about ten. Chosen on validation data.
+# A model may bring its own, in `Scores.selection`.
 SALIENCE_BONUS = 1.0  # Times the sentence's own score.
 SCRAP_COST = 1.0
 LEANING_COST = 0.6  # Waived when the sentence before it is chosen too.
@@ -37,12 +38,15 @@ class _Problem:
         self, document: Document, scores: Scores, pool: list[int], budget: Budget, length: float
     ) -> None:
         assert scores.words is not None
-        self.expectation = Expectation(document.words, scores.words, pool)
+        own = scores.selection
+        bigram_weight = own.get("bigrams", BIGRAM_WEIGHT)
+        self.expectation = Expectation(document.words, scores.words, pool, bigram_weight)
         self.lengths = document.lengths[pool]  # As a word budget counts them.
         self.budget, self.reference_length = budget, length
         flaws = find_flaws(document, pool)
-        self.costs = SCRAP_COST * flaws.scrap + LEANING_COST * flaws.leans
-        self.costs -= SALIENCE_BONUS * scores.sentences[pool]
+        self._leaning_cost = own.get("leaning", LEANING_COST)
+        self.costs = own.get("scraps", SCRAP_COST) * flaws.scrap + self._leaning_cost * flaws.leans
+        self.costs -= own.get("salience", SALIENCE_BONUS) * scores.sentences[pool]
         row_of = {index: row for row, index in enumerate(pool)}
         supported = [row for row in np.flatnonzero(flaws.leans) if pool[row] - 1 in row_of]
         self._leaning = np.array(supported, dtype=np.int64)
@@ -51,7 +55,7 @@ class _Problem:
     def values(self, members: Floats, matches: Floats) -> Floats:
         """The value of each row of a (n_sets, n_candidates) matrix of zeros and ones."""
         n_waived = (members[:, self._leaning] * members[:, self._support]).sum(axis=1)
-        net = matches - members @ self.costs + LEANING_COST * n_waived
+        net = matches - members @ self.costs + self._leaning_cost * n_waived
         return np.asarray(net / (members @ self.expectation.sizes + self.reference_length))
 
 

@@ -17,10 +17,16 @@ class Expectation:
     """Expected matches over a pool of candidate sentences. A term is a stem or a bigram.
 
     matches(S) = sum over stems, for k = 1..count in S, of P(the reference holds it k times)
-               + BIGRAM_WEIGHT * sum over the distinct bigrams in S of P(the reference holds it)
+               + bigram_weight * sum over the distinct bigrams in S of P(the reference holds it)
     """
 
-    def __init__(self, words: Words, probabilities: Floats, pool: list[int]) -> None:
+    def __init__(
+        self,
+        words: Words,
+        probabilities: Floats,
+        pool: list[int],
+        bigram_weight: float = BIGRAM_WEIGHT,
+    ) -> None:
         self.sizes = words.lengths[pool]
         ranges = (range(words.starts[index], words.starts[index + 1]) for index in pool)
         inside = np.fromiter(chain.from_iterable(ranges), np.int64)
@@ -33,7 +39,7 @@ class Expectation:
         at_least = [_mean(probabilities[:, k], words.stems, stems) for k in range(N_COUNTS)]
         gains[: len(stems), 1:] = _extrapolate(np.stack(at_least, axis=1))
         bigram_gains = _mean(probabilities[:, N_COUNTS], words.bigrams, bigrams)
-        gains[len(stems) :, 1] = BIGRAM_WEIGHT * bigram_gains * (bigrams > 0)
+        gains[len(stems) :, 1] = bigram_weight * bigram_gains * (bigrams > 0)
         self._totals = gains.cumsum(axis=1).ravel()
 
         terms = np.concatenate([stem_terms, bigram_terms + len(stems)])

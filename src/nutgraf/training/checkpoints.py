@@ -18,7 +18,7 @@ from nutgraf.training.validation import Figures
 
 FORMAT_VERSION = 1
 
-_OPEN_TABLES = ("weights", "limits", "learning_rates")  # Their keys are the user's own.
+_OPEN_TABLES = ("weights", "limits", "learning_rates", "selection")  # The user picks their keys.
 
 
 @dataclass

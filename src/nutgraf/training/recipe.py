@@ -10,6 +10,7 @@ from nutgraf.errors import NutgrafError
 from nutgraf.options import Options, Select
 from nutgraf.scoring.folder import EXTRACTOR, MANIFEST, ModelFolder
 from nutgraf.scoring.onnx import BASELINES
+from nutgraf.scoring.scores import SELECTION_WEIGHTS
 from nutgraf.training.losses import LOSSES, Loss
 from nutgraf.training.networks import ENCODERS, HEADS
 from nutgraf.training.networks.parts import EncoderConfig, HeadConfig
@@ -18,7 +19,8 @@ from nutgraf.training.settings import from_table, require_fraction, require_posi
 BUILT_IN = Path(__file__).parent / "recipes"
 
 _PARTS: dict[str, list[Any]] = {"encoder": ENCODERS, "head": HEADS, "loss": LOSSES}
-INHERITED = ("language", "selector", "n_sentences")  # From `init`, unless the recipe has its own.
+# From `init`, unless the recipe has its own.
+INHERITED = ("language", "selector", "n_sentences", "selection")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,7 @@ class Recipe:
     language: str = "en"
     selector: Select = "coverage"
     n_sentences: int = 3
+    selection: dict[str, float] = field(default_factory=dict)
 
     encoder: EncoderConfig
     head: HeadConfig
@@ -76,6 +79,12 @@ class Recipe:
             raise NutgrafError("selector 'coverage' needs a coverage head: try trigram")
         if (self.selector == "match") != ("vectors" in self.head.outputs):
             raise NutgrafError("selector 'match' and the match head need each other")
+        for key in self.selection:
+            if key not in SELECTION_WEIGHTS:
+                hint = suggest(key, SELECTION_WEIGHTS)
+                raise NutgrafError(f"unknown recipe key 'selection.{key}'{hint}")
+            if "words" not in self.head.outputs:
+                raise NutgrafError(f"recipe key 'selection.{key}' needs a coverage head")
 
     @classmethod
     def from_dict(cls, table: Mapping[str, Any]) -> Self:
@@ -108,7 +117,9 @@ def load_recipe(name_or_path: str | Path, overrides: Iterable[str] = ()) -> Reci
 
 
 def saved_recipe(folder: ModelFolder) -> dict[str, Any]:
-    table = folder.manifest().recipe
+    manifest = folder.manifest()
+    table = manifest.recipe
+    table["selection"] = manifest.selection  # Users may edit these weights in the folder.
     if not {*_PARTS, *INHERITED} <= table.keys():
         raise NutgrafError(f"{folder.path / MANIFEST} is damaged: its recipe is not whole")
     if (folder.path / EXTRACTOR).is_dir():

@@ -39,6 +39,7 @@ def save_model(
         language=recipe.language,
         selector=recipe.selector,
         n_sentences=recipe.n_sentences,
+        selection=recipe.selection,
         inputs=task.inputs,
         recipe=_without_paths(recipe),
     ).write(folder)

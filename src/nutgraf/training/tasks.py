@@ -54,6 +54,7 @@ class Extraction:
             selector=self._recipe.selector,
             language=self._recipe.language,
             n_sentences=self._recipe.n_sentences,
+            selection=self._recipe.selection,
             featurizer=self._featurizer,
             run=run,
         )

@@ -52,6 +52,7 @@ def test_a_file_can_extend_a_built_in_recipe(lab, tmp_path):
         ("fcrn", "encoder.pretrained=/no/such/encoder", "cannot load the pretrained model"),
         ("fcrn", "learning_rates.haed=0.1", "did you mean 'head'"),
         ("fcrn", "learning_rates.head.lsmt=0.1", "did you mean 'head.lstm'"),
+        ("bertsum", "selection.scraps=2", "'selection.scraps' needs a coverage head"),
         ("bertsum", "head.n_heads=5", "multiple of head.n_heads"),
         ("matchsum", "head.sizes=[6]", "sizes from 1 to 5"),
         ("matchsum", "head.extractor=/no/such/model", "no model '/no/such/model'"),
