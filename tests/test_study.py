@@ -13,6 +13,7 @@ import torch
 from filelock import FileLock
 from transformers import BertConfig, BertModel, BertTokenizer
 
+from nutgraf.scoring.network import NetworkScorer
 from nutgraf.training.compress.int8 import is_quantized
 from nutgraf.training.loop import Trainer, count_parameters
 from nutgraf.training.networks import transformer_encoder
@@ -185,6 +186,16 @@ def test_finished_rows_are_skipped_and_changed_ones_are_not(finished, study, tmp
 
 def test_a_frozen_row_is_tested_on_the_states_of_its_training(finished, study):
     assert len(list((study.root / "work/cache").glob("states-*"))) == 1
+
+
+def test_rows_that_test_one_extractor_share_its_pass(finished, study, tmp_path, monkeypatch):
+    shutil.copytree(study.root / "work", tmp_path / "work")
+    monkeypatch.setattr(NetworkScorer, "score", pytest.fail)
+    assert study.run(tmp_path, "--only", "early", "best", "match") == 0
+    for name in ("early", "best", "match"):
+        assert result(tmp_path / "results", name) == result(finished, name)
+    # The matcher's copy of its extractor is known for the same model.
+    assert len(list((tmp_path / "work/cache").glob("scores-*"))) <= 4
 
 
 def test_a_finished_row_is_timed_once_its_speed_is_shown(finished, study, tmp_path):

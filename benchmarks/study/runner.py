@@ -13,13 +13,14 @@ from filelock import FileLock, Timeout
 
 from benchmarks.study.models import Models, shares_states
 from benchmarks.study.plan import Plan, Row
+from benchmarks.study.remembered import remembering
 from benchmarks.study.results import ROUGE_UNIT, Result, Results
 from nutgraf.corpus import Example, read_examples
 from nutgraf.errors import NutgrafError
 from nutgraf.evaluation import Oracle, evaluate
 from nutgraf.evaluation.systems import MatchOracle, System
 from nutgraf.options import Options
-from nutgraf.scoring import load_scorer
+from nutgraf.scoring import Scorer, load_scorer
 from nutgraf.scoring.folder import ModelFolder
 from nutgraf.scoring.onnx import BASELINES
 from nutgraf.summarizer import Summarizer
@@ -89,9 +90,8 @@ class Runner:
         result = Result(digest=row.digest, hardware=self.hardware)
         if model == "oracle":
             return _with_rouge(result, row, Oracle(options), examples)
-        scorer = load_scorer(model, n_threads=self.n_threads)
         if row.match_oracle:
-            oracle = MatchOracle(options, scorer, sizes=tuple(row.match_oracle))
+            oracle = MatchOracle(options, self._scorer(row, model), sizes=tuple(row.match_oracle))
             return _with_rouge(result, row, oracle, examples)
 
         if model not in BASELINES:
@@ -104,14 +104,22 @@ class Runner:
                 parameters=count_parameters(recipe),
                 n_bytes=model_bytes(folder),
             )
-            if shares_states(row, recipe):  # The test set, too, goes through the encoder once.
-                network = load_network(folder)[0].to(self.device)
-                scorer = torch_scorer(network, recipe, folder.tokenizer(), self.models.cache)
         if row.speed_only or result.random_weights:
             return result
-        return _with_rouge(
-            result, row, partial(Summarizer(scorer).apply, options=options), examples
-        )
+        summarize = partial(Summarizer(self._scorer(row, model)).apply, options=options)
+        return _with_rouge(result, row, summarize, examples)
+
+    def _scorer(self, row: Row, model: str) -> Scorer:
+        if model in BASELINES:
+            return load_scorer(model)
+        folder, cache = ModelFolder.find(model), self.models.cache
+        if shares_states(row, Recipe.from_dict(saved_recipe(folder))):
+            # The test set, too, goes through the encoder once.
+            network, recipe = load_network(folder)
+            scorer = torch_scorer(network.to(self.device), recipe, folder.tokenizer(), cache)
+        else:
+            scorer = load_scorer(model, n_threads=self.n_threads)
+        return remembering(scorer, folder, cache)
 
 
 def _options(row: Row) -> Options:
