@@ -198,6 +198,14 @@ def test_rows_that_test_one_extractor_share_its_pass(finished, study, tmp_path, 
     assert len(list((tmp_path / "work/cache").glob("scores-*"))) <= 4
 
 
+def test_scores_that_were_cut_short_are_made_again(finished, study, tmp_path):
+    work = shutil.copytree(study.root / "work", tmp_path / "work")
+    for path in work.glob("cache/scores-*/*"):
+        path.write_bytes(path.read_bytes()[:100])
+    assert study.run(tmp_path, "--only", "early") == 0
+    assert result(tmp_path / "results", "early") == result(finished, "early")
+
+
 def test_a_finished_row_is_timed_once_its_speed_is_shown(finished, study, tmp_path):
     results = shutil.copytree(finished, tmp_path / "results")
     assert result(results, "lead")["milliseconds"] is None

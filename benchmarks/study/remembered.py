@@ -4,6 +4,7 @@ import hashlib
 import os
 from dataclasses import replace
 from pathlib import Path
+from zipfile import is_zipfile
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class _Remembered:
 
     def score(self, document: Document) -> Scores:
         path = self._folder / f"{digest(document.sentences)}.npz"
-        if not path.exists():
+        if not is_zipfile(path):  # Missing, or cut short by a shutdown.
             _write(self._scorer.score(document), path)
         with np.load(path) as saved:
             return Scores(

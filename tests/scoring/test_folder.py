@@ -58,6 +58,7 @@ def test_a_truncated_file_is_named(folder, complaint, name, n_bytes):
         {"selection": {"scrap": 1}},
         {"selection": {"scraps": "1"}},
         {"selection": {"scraps": -1}},
+        {"selection": {"scraps": 10**400}},
         {"selection": {"scraps": float("nan")}},
         {"format_version": "one"},
         {"inputs": {"kind": "words"}},
@@ -67,6 +68,12 @@ def test_a_truncated_file_is_named(folder, complaint, name, n_bytes):
 def test_a_wrong_manifest_is_named(folder, complaint, change):
     edit_manifest(folder, **change)
     assert f"{MANIFEST} is damaged" in complaint(folder)
+
+
+def test_a_loaded_scorer_can_key_a_cache(folder):
+    edit_manifest(folder, selection={"scraps": 2})
+    scorer = Summarizer.load(folder).scorer
+    assert {scorer: "kept"}[scorer] == "kept"
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder, complaint):

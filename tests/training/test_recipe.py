@@ -25,6 +25,7 @@ from nutgraf.training.recipe import Recipe, load_recipe
         ("encoder.dropout=1", "'dropout' must be below 1"),
         ("weights.cnn=lots", "'weights.cnn' must be a number"),
         ("selection.scrap=1", "unknown recipe key 'selection.scrap': did you mean 'scraps'"),
+        ("selection.scraps=1e308", "'selection.scraps' is over 1000"),
         ("selection.scraps=-1", "'selection.scraps' must be a number, 0 or more"),
         ("precision=half", "must be one of"),
         ("steps.more=1", "'steps' is not a table"),
@@ -54,6 +55,9 @@ def test_selection_weights_are_saved_and_inherited(word_task, tmp_path):
     (first / "nutgraf.json").write_text(json.dumps(manifest))
     recipe = load_recipe("finetune", [f"init={first}", "selection.scraps=0.5"])
     assert recipe.selection == {"salience": 0, "scraps": 0.5, "leaning": 3}
+
+    (tmp_path / "own.toml").write_text(f"init = '{first}'\n[selection]\nscraps = 0.5")
+    assert load_recipe(tmp_path / "own.toml").selection == recipe.selection
 
 
 def test_a_model_that_lost_its_recipe_cannot_be_fine_tuned(trained, tmp_path):

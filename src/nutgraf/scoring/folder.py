@@ -1,7 +1,6 @@
 """The model folder: a manifest, an ONNX graph that holds the weights, a tokenizer and a card."""
 
 import json
-import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from tokenizers import Tokenizer
 
 from nutgraf.errors import NutgrafError
 from nutgraf.options import Select
-from nutgraf.scoring.scores import SELECTION_WEIGHTS
+from nutgraf.scoring.scores import MAX_SELECTION_WEIGHT, SELECTION_WEIGHTS
 
 FORMAT_VERSION = 1
 MANIFEST, GRAPH, TOKENIZER, CARD = "nutgraf.json", "model.onnx", "tokenizer.json", "README.md"
@@ -42,8 +41,8 @@ class Manifest:
         for name, weight in self.selection.items():
             if name not in SELECTION_WEIGHTS:
                 raise ValueError(f"'selection' takes {', '.join(SELECTION_WEIGHTS)}, not '{name}'")
-            if type(weight) not in (int, float) or not 0 <= weight < math.inf:
-                raise ValueError(f"'selection.{name}' must be a number, 0 or more")
+            if type(weight) not in (int, float) or not 0 <= weight <= MAX_SELECTION_WEIGHT:
+                raise ValueError(f"'selection.{name}' must be from 0 to {MAX_SELECTION_WEIGHT}")
 
     def write(self, folder: Path) -> None:
         fields = {"format_version": FORMAT_VERSION, **asdict(self)}

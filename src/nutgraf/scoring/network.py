@@ -25,7 +25,7 @@ class NetworkScorer:
     n_sentences: int
     featurizer: Featurizer
     run: Callable[[Arrays], Arrays]
-    selection: Mapping[str, float] = field(default_factory=dict)
+    selection: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     def score(self, document: Document) -> Scores:
         starts = document.words.starts

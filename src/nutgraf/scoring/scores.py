@@ -10,6 +10,7 @@ from nutgraf.document import Document
 N_COUNTS = 3  # A word's first outputs: the reference holds its stem at least 1, 2, 3 times.
 N_WORD_OUTPUTS = N_COUNTS + 1  # Its last: the reference holds the bigram that starts here.
 SELECTION_WEIGHTS = ("bigrams", "salience", "scraps", "leaning")
+MAX_SELECTION_WEIGHT = 1000  # Far past where a cost becomes a ban, and far from overflow.
 
 Candidate: TypeAlias = tuple[int, ...]  # A set of sentences, in document order.
 

@@ -10,7 +10,7 @@ from nutgraf.errors import NutgrafError
 from nutgraf.options import Options, Select
 from nutgraf.scoring.folder import EXTRACTOR, MANIFEST, ModelFolder
 from nutgraf.scoring.onnx import BASELINES
-from nutgraf.scoring.scores import SELECTION_WEIGHTS
+from nutgraf.scoring.scores import MAX_SELECTION_WEIGHT, SELECTION_WEIGHTS
 from nutgraf.training.losses import LOSSES, Loss
 from nutgraf.training.networks import ENCODERS, HEADS
 from nutgraf.training.networks.parts import EncoderConfig, HeadConfig
@@ -79,10 +79,12 @@ class Recipe:
             raise NutgrafError("selector 'coverage' needs a coverage head: try trigram")
         if (self.selector == "match") != ("vectors" in self.head.outputs):
             raise NutgrafError("selector 'match' and the match head need each other")
-        for key in self.selection:
+        for key, weight in self.selection.items():
             if key not in SELECTION_WEIGHTS:
                 hint = suggest(key, SELECTION_WEIGHTS)
                 raise NutgrafError(f"unknown recipe key 'selection.{key}'{hint}")
+            if weight > MAX_SELECTION_WEIGHT:
+                raise NutgrafError(f"recipe key 'selection.{key}' is over {MAX_SELECTION_WEIGHT}")
             if "words" not in self.head.outputs:
                 raise NutgrafError(f"recipe key 'selection.{key}' needs a coverage head")
 
@@ -110,6 +112,8 @@ def load_recipe(name_or_path: str | Path, overrides: Iterable[str] = ()) -> Reci
         saved = saved_recipe(ModelFolder.find(str(init)))
         table |= {key: saved[key] for key in _PARTS}
         table = {key: saved[key] for key in INHERITED} | table
+        if isinstance(table["selection"], dict):
+            table["selection"] = saved["selection"] | table["selection"]
     for key, value in changes.items():
         _assign(table, key, value)
     recipe = Recipe.from_dict(table)

@@ -41,13 +41,14 @@ def save_model(
         n_sentences=recipe.n_sentences,
         selection=recipe.selection,
         inputs=task.inputs,
-        recipe=_without_paths(recipe),
+        recipe=_shareable(recipe),
     ).write(folder)
 
 
-def _without_paths(recipe: Recipe) -> dict[str, Any]:
+def _shareable(recipe: Recipe) -> dict[str, Any]:
     """A model is made to be shared, so of a local folder it keeps only the name."""
     table = recipe.to_dict()
+    del table["selection"]  # The manifest's own copy is the one that counts.
     table["init"] = Path(recipe.init).name
     for part in (table["encoder"], *table["encoder"].get("members", []), table["head"]):
         for key in part.keys() & {"pretrained", "extractor"}:

@@ -5,9 +5,11 @@ from transformers import AutoModel
 
 from nutgraf import Summarizer
 from nutgraf.scoring.folder import ModelFolder
+from nutgraf.scoring.runtime import onnxruntime
 from nutgraf.text.sentences import segment
 from nutgraf.training.batches import collate
 from nutgraf.training.networks.parts import Network
+from nutgraf.training.saving import save_model
 from nutgraf.training.tasks import load_network, task_of
 from nutgraf.training.validation import mean_losses, overall, torch_scorer
 
@@ -73,6 +75,23 @@ def test_a_documents_loss_does_not_depend_on_its_batch(lab, system):
     torch.testing.assert_close(mixed, alone, atol=0.1, rtol=0.1)
     # Several processes cannot train a weight that gets no gradient.
     assert all(w.grad is not None for w in network.parameters() if w.requires_grad)
+
+
+@pytest.mark.parametrize("override", ["encoder.pooling=cls", "head.with_last=false"])
+def test_albert_exports_in_the_form_that_the_runtime_fuses(lab, tmp_path, override):
+    recipe = lab.recipe("fcrn", "albert", override)
+    network, tokenizer = Network(recipe.encoder, recipe.head), recipe.encoder.load_tokenizer()
+    save_model(network, recipe, tokenizer, tmp_path, card="")
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(tmp_path / "fused.onnx")
+    onnxruntime.InferenceSession(tmp_path / "model.onnx", options)
+    assert b"FastGelu" in (tmp_path / "fused.onnx").read_bytes()
+
+    document = segment(lab.row(0, 7)["text"], "en")
+    in_torch = torch_scorer(*load_network(ModelFolder(tmp_path)), tokenizer).score(document)
+    exported = Summarizer.load(tmp_path).scorer.score(document)
+    np.testing.assert_allclose(exported.sentences, in_torch.sentences, atol=1e-4)
 
 
 @pytest.mark.parametrize("kind", ["bert", "distilbert", "squeezebert", "albert"])

@@ -3,9 +3,11 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
+import torch
 from tokenizers import Tokenizer
+from torch import Tensor, nn
 
 from nutgraf.errors import NutgrafError
 
@@ -45,12 +47,27 @@ def model_config(architecture: Mapping[str, Any]) -> Any:
 def build_model(architecture: Mapping[str, Any]) -> Any:
     """A model with random weights, from a configuration alone."""
     from transformers import AutoModel
+    from transformers.activations import NewGELUActivation
 
-    config = model_config(architecture)
-    if getattr(config, "hidden_act", None) == "gelu_new":
-        config.hidden_act = "gelu_pytorch_tanh"  # The same function, fused: ALBERT trains faster.
     with _reporting("encoder.architecture is not valid"):
-        return AutoModel.from_config(config)
+        model = AutoModel.from_config(model_config(architecture))
+    for name, module in list(model.named_modules()):
+        if isinstance(module, NewGELUActivation):
+            model.set_submodule(name, _FusedGelu(module))
+    return model
+
+
+class _FusedGelu(nn.Module):
+    """ALBERT's activation as one kernel. ONNX Runtime fuses only the written-out form."""
+
+    def __init__(self, written_out: nn.Module) -> None:
+        super().__init__()
+        self.written_out = written_out
+
+    def forward(self, states: Tensor) -> Tensor:
+        if torch.onnx.is_in_onnx_export():
+            return cast(Tensor, self.written_out(states))
+        return nn.functional.gelu(states, approximate="tanh")
 
 
 @contextmanager
