@@ -31,8 +31,9 @@ def write_plot(plan: Plan, finished: Mapping[str, Result], results: Results) -> 
         by_size.errorbar(result.n_bytes / 1e6, mean, errors, **style)
     by_time.set(xlabel="Inference, ms a document", ylabel="ROUGE-1 F1, with its 95% interval")
     by_size.set(xlabel="Size on disk, MB")
+    by_time.set_xscale("log")
+    by_size.set_xlim(0, 1.1 * by_size.get_xlim()[1])
     for axes in (by_time, by_size):
-        axes.set_xlim(0, 1.1 * axes.get_xlim()[1])
         axes.grid(alpha=0.3)
     figure.legend(loc="outside right upper")
     drawing = io.StringIO()
