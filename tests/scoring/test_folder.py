@@ -54,6 +54,8 @@ def test_a_truncated_file_is_named(folder, complaint, name, n_bytes):
         {"selector": None},
         {"selector": "best"},
         {"n_sentences": 0},
+        {"language": "ｅｎ"},
+        {"language": "en."},
         {"selection": [1]},
         {"selection": {"scrap": 1}},
         {"selection": {"scraps": "1"}},
@@ -68,6 +70,11 @@ def test_a_truncated_file_is_named(folder, complaint, name, n_bytes):
 def test_a_wrong_manifest_is_named(folder, complaint, change):
     edit_manifest(folder, **change)
     assert f"{MANIFEST} is damaged" in complaint(folder)
+
+
+def test_a_language_typed_another_way_is_the_same_language(folder):
+    edit_manifest(folder, language="EN-gb")
+    assert Summarizer.load(folder).scorer.language == "en"
 
 
 def test_a_loaded_scorer_can_key_a_cache(folder):

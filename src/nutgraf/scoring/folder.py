@@ -11,7 +11,7 @@ from typing import Any, Self, get_args, get_origin, get_type_hints
 from tokenizers import Tokenizer
 
 from nutgraf.errors import NutgrafError
-from nutgraf.options import Select
+from nutgraf.options import Options, Select
 from nutgraf.scoring.scores import MAX_SELECTION_WEIGHT, SELECTION_WEIGHTS
 
 FORMAT_VERSION = 1
@@ -38,6 +38,10 @@ class Manifest:
     def __post_init__(self) -> None:
         if self.selector not in get_args(Select) or self.n_sentences < 1:
             raise ValueError("'selector' or 'n_sentences' is out of range")
+        try:  # Typed as "EN", it would make the model take English for a foreign language.
+            object.__setattr__(self, "language", Options(language=self.language).language)
+        except NutgrafError as error:
+            raise ValueError(error) from None
         for name, weight in self.selection.items():
             if name not in SELECTION_WEIGHTS:
                 raise ValueError(f"'selection' takes {', '.join(SELECTION_WEIGHTS)}, not '{name}'")
